@@ -1,0 +1,99 @@
+// Package cli is the command line: one file a command, and the flags that several share.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+	_ "time/tzdata" // Windows and small containers have no zone database
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"makespan/internal/report"
+)
+
+// Exit statuses.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// version is set by the linker in a release.
+var version string
+
+// Version names this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return cmp.Or(version, info.Main.Version, "dev")
+	}
+	return cmp.Or(version, "dev")
+}
+
+// console is a command's standard streams.
+type console struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func (c console) warn(warning string) { fmt.Fprintln(c.stderr, "warning:", report.OneLine(warning)) }
+
+// terminal returns the file descriptor of a stream that is a terminal.
+func terminal(stream any) (fd int, ok bool) {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
+}
+
+// failure is an error met in doing the work. Any other is a mistake in how the program was called.
+type failure struct{ error }
+
+// usageError is such a mistake that only a command itself can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		err := run(command.Context(), args)
+		if err == nil || errors.As(err, new(usageError)) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// Run runs the program and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := console{stdin, stdout, stderr}
+	root := &cobra.Command{
+		Use:           "makespan",
+		Short:         "Find out why a batch is slow or failing",
+		Version:       Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(profileCommand(c), versionCommand(c))
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	message := strings.Join(strings.Fields(report.OneLine(err.Error())), " ")
+	if errors.As(err, new(failure)) {
+		fmt.Fprintln(stderr, "makespan:", message)
+		return exitFailure
+	}
+	fmt.Fprintf(stderr, "makespan: %s (see %s --help)\n", message, command.CommandPath())
+	return exitUsage
+}

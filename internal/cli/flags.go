@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"makespan/internal/app"
+	"makespan/internal/source"
+)
+
+// readFlags say how to read files.
+type readFlags struct {
+	timezone, encoding string
+	allMessages        bool
+}
+
+func (f *readFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.timezone, "timezone", "", "`zone` of times written without one, and of times shown, such as Europe/London (default UTC)")
+	flags.StringVar(&f.encoding, "encoding", "", "code page `name` of files that are not Unicode, such as windows-1252")
+	flags.BoolVar(&f.allMessages, "all-messages", false, "keep the messages of what succeeded too; they can hold SQL")
+}
+
+func (f *readFlags) zone() (*time.Location, error) {
+	zone, err := time.LoadLocation(cmp.Or(f.timezone, "UTC"))
+	if err != nil {
+		return nil, usagef("--timezone %q is not a zone; use a name such as Europe/London, UTC or Local", f.timezone)
+	}
+	return zone, nil
+}
+
+func (f *readFlags) options(c console) (options source.Options, err error) {
+	options = source.Options{AllMessages: f.allMessages, Warn: c.warn}
+	if f.encoding != "" {
+		if options.Encoding, err = htmlindex.Get(f.encoding); err != nil {
+			return options, usagef("--encoding %q is not known; use a name such as windows-1252, shift_jis or utf-16le", f.encoding)
+		}
+	}
+	return options, nil
+}
+
+// selectionFlags choose runs, alike in every command.
+type selectionFlags struct {
+	app.Selection
+	since, until string
+}
+
+func (f *selectionFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.Source, "source", "", "only runs from the source of this `name`")
+	flags.StringVar(&f.Environment, "environment", "", "only runs in the environment of this `name`")
+	flags.StringVar(&f.Job, "job", "", "only runs of the job of this `name`")
+	flags.StringVar(&f.Run, "run", "", "the run with this `id`")
+	flags.StringVar(&f.since, "since", "", "only runs under way from this `time`: 2025-03-01, \"2025-03-01 22:00\", or 12h or 7d ago")
+	flags.StringVar(&f.until, "until", "", "only runs under way before this `time`")
+}
+
+func (f *selectionFlags) selection(zone *time.Location) (selection app.Selection, err error) {
+	selection = f.Selection
+	if selection.Since, err = parseMoment("--since", f.since, zone); err != nil {
+		return selection, err
+	}
+	if selection.Until, err = parseMoment("--until", f.until, zone); err != nil {
+		return selection, err
+	}
+	if f.until != "" && !selection.Since.Before(selection.Until) {
+		return selection, usagef("--since must be earlier than --until")
+	}
+	return selection, nil
+}
+
+func parseMoment(flag, text string, zone *time.Location) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if moment, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil {
+			return moment, nil
+		}
+	}
+	if ago, ok := parseAge(text); ok {
+		return time.Now().Add(-ago), nil
+	}
+	return time.Time{}, usagef("%s %q is not a time; write 2025-03-01, \"2025-03-01 22:00\", 12h or 7d", flag, text)
+}
+
+// parseAge reads a duration, which may also be in days.
+func parseAge(text string) (time.Duration, bool) {
+	if digits, ok := strings.CutSuffix(text, "d"); ok {
+		days, err := strconv.ParseUint(digits, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err == nil
+	}
+	age, err := time.ParseDuration(text)
+	return age, err == nil && age >= 0
+}

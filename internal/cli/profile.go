@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"makespan/internal/app"
+	"makespan/internal/profile"
+	"makespan/internal/report"
+)
+
+type profileFlags struct {
+	read      readFlags
+	live      liveFlags
+	selection selectionFlags
+	output    outputFlags
+	options   profile.Options
+	all       bool
+}
+
+func profileCommand(c console) *cobra.Command {
+	var f profileFlags
+	command := &cobra.Command{
+		Use:   "profile [FILE...]",
+		Short: "Show where a run's time went",
+		Long: `Show where a run's time went: parallelism, the longest components, the critical path and waits.
+
+A FILE's format is recognised from its content. It may be gzipped, a folder, or - for standard input.
+Of several runs the latest is shown, and the others help to explain it.`,
+		Example: `  makespan profile history.json
+  makespan profile history.json --run 14883 --vcpus 4
+  makespan profile history.json --all --format json
+  makespan profile --matillion https://etl.example.com --user api --run 14883`,
+		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&f.all, "all", false, "summarise every run, one to a line")
+	flags.IntVar(&f.options.Top, "top", 10, "`length` of each ranking; 0 for all")
+	flags.IntVar(&f.options.VCPUs, "vcpus", 0, "`number` of vCPUs of the Matillion instance, which runs 2 tasks on each")
+	f.selection.register(flags)
+	f.output.register(flags, "text", "json")
+	f.read.register(flags)
+	f.live.register(flags)
+	return command
+}
+
+func (f *profileFlags) run(ctx context.Context, c console, files []string) error {
+	if f.options.Top < 0 || f.options.VCPUs < 0 || f.options.VCPUs > 1<<16 {
+		return usagef("--top and --vcpus must be counts, from 0")
+	}
+	zone, err := f.read.zone()
+	if err != nil {
+		return err
+	}
+	selection, err := f.selection.selection(zone)
+	if err != nil {
+		return err
+	}
+	if err := f.output.resolve(files); err != nil {
+		return err
+	}
+	runs, err := f.runs(c, files)
+	if err != nil {
+		return err
+	}
+	if f.all {
+		return f.summarise(ctx, c, runs, selection, f.output.options(c, zone))
+	}
+	return f.explain(ctx, c, runs, selection, f.output.options(c, zone))
+}
+
+func (f *profileFlags) runs(c console, files []string) (app.Runs, error) {
+	options, err := f.read.options(c)
+	_, interactive := terminal(c.stdin)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.live.URL != "" && len(files) > 0:
+		return nil, usagef("give files or --matillion, not both")
+	case f.live.URL != "":
+		return f.live.runs(c, f.selection.Run, options)
+	case len(files) == 0 && interactive:
+		return nil, usagef("give a file of run history, or --matillion")
+	case len(files) == 0:
+		files = []string{"-"}
+	}
+	return app.Files(files, c.stdin, options), nil
+}
+
+func (f *profileFlags) explain(ctx context.Context, c console, runs app.Runs, selection app.Selection, options report.Options) error {
+	p, others, err := app.Profile(ctx, runs, selection, f.options)
+	if err != nil {
+		return err
+	}
+	for _, warning := range p.Warnings {
+		c.warn(warning)
+	}
+	return f.output.write(c, func(w io.Writer) error {
+		if f.output.format == "json" {
+			return report.ProfileJSON(w, p, options)
+		}
+		return report.ProfileText(w, p, others, options)
+	})
+}
+
+// maxWarnings keeps a long history's warnings from burying its results.
+const maxWarnings = 10
+
+func (f *profileFlags) summarise(ctx context.Context, c console, runs app.Runs, selection app.Selection, options report.Options) error {
+	profiles, err := app.Summaries(ctx, runs, selection, f.options)
+	if err != nil {
+		return err
+	}
+	warnings := 0
+	for _, p := range profiles {
+		for _, warning := range p.Warnings {
+			if warnings++; warnings <= maxWarnings {
+				c.warn(fmt.Sprintf("run %s: %s", p.ID, warning))
+			}
+		}
+	}
+	if warnings > maxWarnings {
+		c.warn(fmt.Sprintf("and %d more; --format json has them all", warnings-maxWarnings))
+	}
+	return f.output.write(c, func(w io.Writer) error {
+		if f.output.format == "json" {
+			return report.SummariesJSON(w, profiles)
+		}
+		return report.SummariesText(w, profiles, options)
+	})
+}

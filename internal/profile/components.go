@@ -1,0 +1,125 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"makespan/internal/timeline"
+)
+
+// Component is the time of all executions of one component.
+type Component struct {
+	Job        string          `json:"job"`
+	Name       string          `json:"name"`
+	Executions int             `json:"executions"`
+	Total      timeline.Millis `json:"total_ms"`
+	// Share is of the run's work; on the critical path, of its elapsed time.
+	Share float64 `json:"share"`
+	// Bearing is left out of a summary.
+	*Bearing
+
+	key timeline.Component
+}
+
+// Bearing is how a component bears on the run's end time.
+type Bearing struct {
+	OnPath timeline.Millis `json:"on_path_ms"`
+	// These two are time that it held a thread, or a lock, while the critical path waited for one.
+	HeldThread timeline.Millis `json:"held_thread_ms"`
+	HeldLock   timeline.Millis `json:"held_lock_ms"`
+}
+
+type total struct {
+	key        timeline.Component
+	executions int
+	time       timeline.Millis
+}
+
+// tally sums time by component.
+type tally struct {
+	index  map[timeline.Component]int32
+	totals []total
+}
+
+func newTally(executions int) *tally {
+	expected := min(executions/2, 1024)
+	return &tally{make(map[timeline.Component]int32, expected), make([]total, 0, expected)}
+}
+
+func (t *tally) add(key timeline.Component, executions int, time timeline.Millis) {
+	i, ok := t.index[key]
+	if !ok {
+		i = int32(len(t.totals))
+		t.index[key], t.totals = i, append(t.totals, total{key: key})
+	}
+	t.totals[i].executions += executions
+	t.totals[i].time += time
+}
+
+// ranking returns the longest components, with their shares of a whole. Ties go by name, not by the order of the file.
+func (a *analysis) ranking(t *tally, whole timeline.Millis) []Component {
+	longest := best(t.totals, a.Top, func(x, y total) int {
+		if x.time != y.time {
+			return cmp.Compare(y.time, x.time)
+		}
+		xJob, xName := a.names(x.key)
+		yJob, yName := a.names(y.key)
+		return cmp.Or(cmp.Compare(xJob, yJob), cmp.Compare(xName, yName))
+	})
+	components := make([]Component, len(longest))
+	for i, c := range longest {
+		job, name := a.names(c.key)
+		components[i] = Component{Job: job, Name: name, Executions: c.executions, Total: c.time, Share: ratio(c.time, whole), key: c.key}
+	}
+	return components
+}
+
+// best returns the first top items in an order, or all for 0, without sorting the rest.
+func best[T any](items []T, top int, compare func(x, y T) int) []T {
+	if top == 0 || top > 100 {
+		return first(slices.SortedStableFunc(slices.Values(items), compare), top)
+	}
+	kept := make([]T, 0, top+1)
+	for _, item := range items {
+		at := len(kept)
+		for at > 0 && compare(item, kept[at-1]) < 0 {
+			at--
+		}
+		if at < top {
+			kept = slices.Insert(kept, at, item)
+			kept = kept[:min(top, len(kept))]
+		}
+	}
+	return kept
+}
+
+func (a *analysis) rankComponents(p *Profile) {
+	t := newTally(len(a.leaves))
+	for _, leaf := range a.leaves {
+		task := &a.run.Tasks[leaf]
+		time := spanOf(a.run, leaf).length()
+		t.add(task.Component(), executions(task), time)
+		p.Work += time
+		if task.Kind == timeline.Validation {
+			p.Validation += time
+		}
+	}
+	p.Components, p.Longest = len(t.totals), a.ranking(t, p.Work)
+
+	times := make([]timeline.Millis, len(t.totals))
+	for i, c := range t.totals {
+		times[i] = c.time
+	}
+	slices.Sort(times)
+	for rest := p.Work; rest > p.Work/5; p.ComponentsFor80++ {
+		rest -= times[len(times)-1-p.ComponentsFor80]
+	}
+}
+
+// executions is 1 for a task that ran, however briefly, and 0 for one that did not.
+func executions(task *timeline.Task) int {
+	if task.State == timeline.Skipped || (!task.Start.Known() && task.State != timeline.Succeeded && !task.State.Faulty()) {
+		return 0
+	}
+	return 1
+}

@@ -1,0 +1,143 @@
+package profile
+
+import (
+	"cmp"
+
+	"makespan/internal/timeline"
+)
+
+// CriticalPath is the chain of tasks that decided when the run ended. Work and Wait add up to the elapsed time.
+type CriticalPath struct {
+	// Inferred is set when dependencies were not recorded, but deduced from nesting and timing.
+	Inferred     bool            `json:"inferred"`
+	RunsCompared int             `json:"runs_compared"`
+	Work         timeline.Millis `json:"work_ms"`
+	Wait         timeline.Millis `json:"wait_ms"`
+	Causes
+	// ThreadLimit is what the waits for a thread were for; 0 when there were none.
+	ThreadLimit         int  `json:"thread_limit,omitempty"`
+	ThreadLimitInferred bool `json:"thread_limit_inferred,omitempty"`
+	// LongestChain is the work along the longest chain of recorded dependencies, which no number of threads can beat.
+	LongestChain   *timeline.Millis `json:"longest_chain_ms,omitempty"`
+	ComponentCount int              `json:"component_count"`
+	Components     []Component      `json:"components"`
+	// Tasks are the ids of the path's leaves in order, or their names where they have none.
+	Tasks []string `json:"tasks"`
+}
+
+// Causes splits a time spent waiting.
+type Causes struct {
+	Thread timeline.Millis `json:"thread_ms,omitempty"` // every thread was busy
+	Lock   timeline.Millis `json:"lock_ms"`             // a run in the input held the lock
+	// PossibleLock is a wait where a lock is taken, with no holder in the input.
+	PossibleLock timeline.Millis `json:"possible_lock_ms"`
+	Queue        timeline.Millis `json:"queue_ms,omitempty"` // recorded as ready, with no cause in the data
+	Handover     timeline.Millis `json:"handover_ms"`        // the scheduler's usual short pauses
+	Unexplained  timeline.Millis `json:"unexplained_ms"`
+}
+
+// criticalPath sums a path, and sets the bearing of the longest components.
+func (a *analysis) criticalPath(walked path, locks lockWaits, threads saturation, longest []Component) *CriticalPath {
+	c := &CriticalPath{Inferred: !a.run.HasDependencies, RunsCompared: walked.compared, Tasks: []string{}}
+	work, onPath := newTally(len(walked.steps)), make([]bool, len(a.run.Tasks))
+	blocked := blockages{forLock: map[timeline.Label]spans{}}
+	for _, s := range walked.steps {
+		if s.pause {
+			c.Wait += s.length()
+			a.explainPause(s, locks, threads, &c.Causes, &blocked)
+			continue
+		}
+		task := &a.run.Tasks[s.task]
+		c.Work, onPath[s.task] = c.Work+s.length(), true
+		c.Tasks = append(c.Tasks, cmp.Or(a.run.Labels.ID(task.ID), a.run.Labels.Text(task.Name)))
+		work.add(task.Component(), executions(task), s.length())
+	}
+	if c.Thread > 0 {
+		c.ThreadLimit, c.ThreadLimitInferred = threads.limit, threads.inferred
+	}
+	if a.run.HasDependencies {
+		c.LongestChain = new(a.longestChain())
+	}
+	c.ComponentCount, c.Components = len(work.totals), a.ranking(work, a.window.length())
+	a.setBearings(longest, work, onPath, blocked)
+	return c
+}
+
+// blockages are when the critical path waited for a thread, and for each lock.
+type blockages struct {
+	forThread spans
+	forLock   map[timeline.Label]spans
+}
+
+func (a *analysis) explainPause(s step, locks lockWaits, threads saturation, causes *Causes, blocked *blockages) {
+	if s.length() <= a.handover() {
+		causes.Handover += s.length()
+		return
+	}
+	rest := spans{s.span}
+	take := func(cause *timeline.Millis, set spans) spans {
+		taken := rest.intersect(set)
+		*cause += taken.total()
+		rest = rest.without(taken)
+		return taken
+	}
+	var lock timeline.Label
+	var atLock spans
+	if s.inside != timeline.None && a.run.Tasks[s.inside].Lock != timeline.NoLabel {
+		lock = a.run.Tasks[s.inside].Lock
+		atLock = atLock.extend(lockWait(a.run, a.tree, s.inside))
+		blocked.forLock[lock] = append(blocked.forLock[lock], take(&causes.Lock, atLock.intersect(locks.held[lock]))...)
+	}
+	if s.task != timeline.None && a.tree.IsLeaf(s.task) {
+		// A recorded ready time rules out a wait for a thread before it.
+		ready := a.run.Tasks[s.task].Ready
+		if wait := (span{max(s.from, ready), s.to}); threads.explains(wait) {
+			blocked.forThread = append(blocked.forThread, take(&causes.Thread, spans{wait}.intersect(threads.handing.set))...)
+		}
+		take(&causes.Queue, spans{}.extend(span{ready.Or(s.to), s.to}))
+	}
+	a.takeHandovers(&rest, causes)
+	take(&causes.PossibleLock, atLock)
+	causes.Unexplained += rest.total()
+}
+
+// takeHandovers removes from a set the stretches that are too short to need a cause.
+func (a *analysis) takeHandovers(set *spans, causes *Causes) {
+	var long spans
+	for _, s := range *set {
+		if s.length() <= a.handover() {
+			causes.Handover += s.length()
+		} else {
+			long = append(long, s)
+		}
+	}
+	*set = long
+}
+
+func (a *analysis) setBearings(longest []Component, work *tally, onPath []bool, blocked blockages) {
+	bearings := make(map[timeline.Component]*Bearing, len(longest))
+	for i := range longest {
+		longest[i].Bearing = &Bearing{}
+		bearings[longest[i].key] = longest[i].Bearing
+		if at, ok := work.index[longest[i].key]; ok {
+			longest[i].OnPath = work.totals[at].time
+		}
+	}
+	forThread, forLock := newRuler(union(blocked.forThread)), map[timeline.Label]ruler{}
+	for lock, set := range blocked.forLock {
+		forLock[lock] = newRuler(union(set))
+	}
+	for _, leaf := range a.leaves {
+		task := &a.run.Tasks[leaf]
+		bearing := bearings[task.Component()]
+		if bearing == nil || onPath[leaf] {
+			continue
+		}
+		lock := task.Lock
+		if lock == timeline.NoLabel && task.Parent != timeline.None {
+			lock = a.run.Tasks[task.Parent].Lock
+		}
+		bearing.HeldThread += forThread.measure(spanOf(a.run, leaf))
+		bearing.HeldLock += forLock[lock].measure(spanOf(a.run, leaf))
+	}
+}

@@ -1,0 +1,103 @@
+package profile
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+
+	"makespan/internal/timeline"
+)
+
+// MaxPeers is how many other runs of a job are compared. More rule out little more.
+const MaxPeers = 8
+
+// maxPeerTasks stops comparing once the runs so far are this large.
+const maxPeerTasks = 1_000_000
+
+// peers are other runs of a job, in any environment, since environments share the job's structure.
+type peers []peer
+
+type peer struct {
+	run   *timeline.Run
+	twins []int32 // for each task of the run being profiled, the same task here, or None
+}
+
+// SharesStructure reports whether two different runs are of one definition of a job.
+func SharesStructure(run, other *timeline.Header) bool {
+	job := other.Job
+	job.Environment = run.Environment
+	return job == run.Job && other.Version == run.Version && other.Key() != run.Key()
+}
+
+// Nearest returns up to count of the runs, those that began closest in time to one first. It reorders them.
+func Nearest(run *timeline.Header, runs []*timeline.Run, count int) []*timeline.Run {
+	distance := func(other *timeline.Run) timeline.Millis {
+		return max(other.Began().Sub(run.Began()), run.Began().Sub(other.Began()))
+	}
+	slices.SortStableFunc(runs, func(x, y *timeline.Run) int { return cmp.Compare(distance(x), distance(y)) })
+	return runs[:min(len(runs), count)]
+}
+
+func newPeers(run *timeline.Run, tree timeline.Tree, others []*timeline.Run) (list peers) {
+	alike := slices.DeleteFunc(slices.Clone(others), func(other *timeline.Run) bool {
+		return len(other.Tasks) == 0 || !SharesStructure(&run.Header, &other.Header)
+	})
+	if len(alike) == 0 {
+		return nil
+	}
+	seed := maphash.MakeSeed()
+	index := make(map[uint64]int32, len(run.Tasks))
+	for i, place := range places(run, tree, seed) {
+		index[place] = int32(i)
+	}
+	tasks := 0
+	for _, other := range Nearest(&run.Header, alike, MaxPeers) {
+		twins := slices.Repeat([]int32{timeline.None}, len(run.Tasks))
+		for i, place := range places(other, other.Tree(), seed) {
+			if task, ok := index[place]; ok {
+				twins[task] = int32(i)
+			}
+		}
+		list = append(list, peer{other, twins})
+		if tasks += len(other.Tasks); tasks >= maxPeerTasks {
+			break
+		}
+	}
+	return list
+}
+
+// places gives each task a hash of its path of components and occurrences, which is the same in every run.
+// It ends with the task's revision: an edited job may be wired differently, and then is no evidence.
+func places(run *timeline.Run, tree timeline.Tree, seed maphash.Seed) []uint64 {
+	texts := make([]uint64, len(run.Labels)+1)
+	for i, text := range run.Labels {
+		texts[i+1] = maphash.String(seed, text)
+	}
+	paths := make([]uint64, len(run.Tasks))
+	occurrences := make(map[uint64]uint64, len(run.Tasks))
+	for _, i := range tree.TopDown() {
+		task := &run.Tasks[i]
+		var parent uint64
+		if task.Parent != timeline.None {
+			parent = paths[task.Parent]
+		}
+		path := maphash.Comparable(seed, [...]uint64{parent, texts[task.Job], texts[task.Name], texts[task.Type]})
+		occurrences[path]++
+		paths[i] = path + occurrences[path]
+	}
+	for i := range paths {
+		paths[i] ^= texts[run.Tasks[i].Revision]
+	}
+	return paths
+}
+
+// refute reports whether, in some other run, the later task started before the earlier one had ended.
+func (list peers) refute(earlier, later int32) bool {
+	return slices.ContainsFunc(list, func(p peer) bool {
+		if p.twins[earlier] == timeline.None || p.twins[later] == timeline.None {
+			return false
+		}
+		start := p.run.Tasks[p.twins[later]].Start
+		return start.Known() && spanOf(p.run, p.twins[earlier]).to > start
+	})
+}

@@ -1,0 +1,155 @@
+// Package profile says where a run's time went: parallelism, rankings, the critical path and waits.
+// Its types are also the JSON that users read.
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"makespan/internal/timeline"
+)
+
+// Options shape a profile.
+type Options struct {
+	// Top is the length of each ranking; 0 keeps everything.
+	Top int
+	// VCPUs is the size of the server, which for some schedulers sets the thread limit; 0 when unknown.
+	VCPUs int
+}
+
+// Profile is what is known about one run's time.
+type Profile struct {
+	timeline.Header
+	VCPUs      int             `json:"vcpus,omitempty"`
+	Elapsed    timeline.Millis `json:"elapsed_ms"`
+	QueuedFor  timeline.Millis `json:"queued_ms"`
+	Tasks      int             `json:"tasks"`
+	Leaves     int             `json:"leaves"`
+	Components int             `json:"components"`
+	Work       timeline.Millis `json:"work_ms"`
+	Validation timeline.Millis `json:"validation_ms"`
+	Idle       timeline.Millis `json:"idle_ms"`
+
+	Parallelism Parallelism `json:"parallelism"`
+	// ComponentsFor80 is how few components make up 80% of the work.
+	ComponentsFor80 int         `json:"components_for_80_percent"`
+	Longest         []Component `json:"longest"`
+	IteratorCount   int         `json:"iterator_count"`
+	Iterators       []Iterator  `json:"iterators"`
+	FailureCount    int         `json:"failure_count"`
+	Failures        []Failure   `json:"failures"`
+
+	// These two are left out of a summary.
+	CriticalPath *CriticalPath `json:"critical_path,omitempty"`
+	Waits        *Waits        `json:"waits,omitempty"`
+
+	Warnings []string `json:"warnings"`
+}
+
+// Failure is a component where a fault began.
+type Failure struct {
+	Job     string           `json:"job"`
+	Name    string           `json:"name"`
+	Task    string           `json:"task,omitempty"`
+	At      timeline.Instant `json:"at"`
+	Handled bool             `json:"handled"`
+	Message string           `json:"message"`
+}
+
+// Summarise profiles a run on its own, without the critical path and the causes of waits.
+func Summarise(run *timeline.Run, options Options) *Profile {
+	return newAnalysis(run, options).summary()
+}
+
+// Explain profiles a run in full. Others are any further runs: those of the same job sharpen inferred
+// dependencies, and those that overlap it explain its waits.
+func Explain(run *timeline.Run, others []*timeline.Run, options Options) *Profile {
+	a := newAnalysis(run, options)
+	p := a.summary()
+	p.Parallelism.OverTime = a.levels.series(a.window, seriesPoints)
+	locks := a.lockWaits(others)
+	threads := a.saturation(p.Parallelism.Peak)
+	path := a.walkBack(a.predecessors(others, threads))
+	p.CriticalPath = a.criticalPath(path, locks, threads, p.Longest)
+	p.Waits = a.waits(locks, others)
+	return p
+}
+
+// analysis is what the parts of a profile share.
+type analysis struct {
+	Options
+	run     *timeline.Run
+	tree    timeline.Tree
+	window  span
+	threads int // the limit, when known
+	leaves  []int32
+	levels  levels
+}
+
+func newAnalysis(run *timeline.Run, options Options) *analysis {
+	a := &analysis{Options: options, run: run, tree: run.Tree(), leaves: make([]int32, 0, len(run.Tasks))}
+	a.threads = cmp.Or(options.VCPUs*run.Scheduler.ThreadsPerCPU, run.Threads)
+	if run.Start.Known() {
+		a.window = span{run.Start, run.Horizon()}
+	}
+	for i := range int32(len(run.Tasks)) {
+		if a.tree.IsLeaf(i) {
+			a.leaves = append(a.leaves, i)
+		}
+	}
+	a.levels = levelsOf(run, a.leaves)
+	return a
+}
+
+func (a *analysis) summary() *Profile {
+	run := a.run
+	p := &Profile{
+		Header: run.Header, VCPUs: a.VCPUs, Elapsed: run.Elapsed(), QueuedFor: queueOf(run).length(),
+		Tasks: len(run.Tasks), Leaves: len(a.leaves), Warnings: append([]string{}, run.Warnings...),
+	}
+	p.Threads = a.threads
+	p.Parallelism, p.Idle = a.levels.parallelism(a.window)
+	a.rankComponents(p)
+	iterators := a.iterators()
+	p.IteratorCount, p.Iterators = len(iterators), first(iterators, a.Top)
+	failures := run.Failures()
+	p.FailureCount, p.Failures = len(failures), []Failure{}
+	for _, failure := range first(failures, a.Top) {
+		task := &run.Tasks[failure.Task]
+		job, name := a.names(task.Component())
+		p.Failures = append(p.Failures, Failure{job, name, run.Labels.ID(task.ID), task.End, failure.Handled, failure.Message})
+	}
+	if a.threads > 0 && p.Parallelism.Peak > a.threads {
+		p.warn("%d tasks ran at once, more than the limit of %d threads; the limit is wrong, and the peak was used instead", p.Parallelism.Peak, a.threads)
+	}
+	return p
+}
+
+// spanOf returns when a task ran, which is an empty span at no time for one that never started.
+func spanOf(run *timeline.Run, task int32) span {
+	start := run.Tasks[task].Start
+	if !start.Known() {
+		return span{timeline.NoTime, timeline.NoTime}
+	}
+	return span{start, run.EndOf(task)}
+}
+
+func (a *analysis) names(c timeline.Component) (job, name string) {
+	return cmp.Or(a.run.Labels.Text(c.Job), a.run.Name), a.run.Labels.Text(c.Name)
+}
+
+// first returns up to top items, or all of them for 0, without holding on to the rest.
+func first[T any](items []T, top int) []T {
+	if top > 0 && len(items) > top {
+		return slices.Clone(items[:top])
+	}
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+func (p *Profile) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,36 @@
+package profile
+
+import "makespan/internal/timeline"
+
+// saturation is when every thread of a run was busy.
+type saturation struct {
+	limit    int
+	inferred bool
+	full     ruler
+	// handing adds to each such stretch the pause in which a freed thread passes to the next task.
+	handing ruler
+}
+
+// saturation takes the peak for the limit when none is known. That only ever explains a wait
+// that ended just as a thread came free, which is itself the evidence for a limit.
+func (a *analysis) saturation(peak int) saturation {
+	s := saturation{limit: max(a.threads, peak), inferred: peak > a.threads}
+	if perCPU := a.run.Scheduler.ThreadsPerCPU; s.limit == 0 || (s.inferred && perCPU > 0 && peak%perCPU != 0) {
+		return saturation{}
+	}
+	full := a.levels.where(a.window, func(level int) bool { return level >= s.limit })
+	var handing spans
+	for _, stretch := range full {
+		handing = handing.extend(span{stretch.from, stretch.to.Add(a.handover())})
+	}
+	s.full, s.handing = newRuler(full), newRuler(handing)
+	return s
+}
+
+// handover is the longest pause between tasks that needs no explanation.
+func (a *analysis) handover() timeline.Millis { return max(a.run.Scheduler.Handover, a.run.Resolution) }
+
+// explains reports whether a task that waited through a span, and then started, was waiting for a thread.
+func (s saturation) explains(wait span) bool {
+	return s.full.measure(wait) > 0 && s.handing.measure(span{wait.to - 1, wait.to}) > 0
+}

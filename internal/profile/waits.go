@@ -1,0 +1,142 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"makespan/internal/timeline"
+)
+
+// Waits is the time that a run spent queued or with nothing running, and why.
+type Waits struct {
+	// Late is the time from when the run was due until it started.
+	Late timeline.Millis `json:"late_ms"`
+	// QueuedBehind is an earlier run of the job whose end let this one leave the queue.
+	QueuedBehind string `json:"queued_behind,omitempty"`
+	// TasksQueued sums, over the leaves, the recorded time from ready to start.
+	TasksQueued timeline.Millis `json:"tasks_queued_ms"`
+	// Idle splits the profile's idle time.
+	Idle        Causes   `json:"idle"`
+	HolderCount int      `json:"holder_count"`
+	Holders     []Holder `json:"holders"`
+	LockCount   int      `json:"lock_count"`
+	Locks       []Lock   `json:"locks"`
+	// Gaps are the longest stretches of idle time that have no known cause.
+	GapCount int   `json:"gap_count"`
+	Gaps     []Gap `json:"gaps"`
+}
+
+// Blocked is time spent waiting for a lock, and the part of it in which nothing else ran.
+// Several locks can be waited for at once, so these can add up to more than the whole.
+type Blocked struct {
+	Waited timeline.Millis `json:"waited_ms"`
+	Idle   timeline.Millis `json:"idle_ms"`
+}
+
+// Holder is a run that held locks that this one waited for. It can be the run itself.
+type Holder struct {
+	Run         string `json:"run"`
+	Job         string `json:"job"`
+	Environment string `json:"environment"`
+	Blocked
+}
+
+// Lock is one lock that the run waited for.
+type Lock struct {
+	Name string `json:"name"`
+	Blocked
+}
+
+// Gap is a stretch with nothing running.
+type Gap struct {
+	At     timeline.Instant `json:"at"`
+	Length timeline.Millis  `json:"idle_ms"`
+	// The component that ended the gap; empty at the end of the run.
+	NextJob  string `json:"next_job"`
+	NextName string `json:"next_name"`
+}
+
+const (
+	maxGaps = 3
+	// dequeueing is how soon after one run's end the next must start, to have been queued behind it.
+	dequeueing = 5 * timeline.Second
+)
+
+func queueOf(run *timeline.Run) span {
+	if !run.Queued.Known() {
+		return span{}
+	}
+	return span{run.Queued, run.Start.Or(run.Horizon())}
+}
+
+func (a *analysis) waits(locks lockWaits, others []*timeline.Run) *Waits {
+	w := &Waits{QueuedBehind: a.queuedBehind(others)}
+	if a.run.Due.Known() {
+		w.Late = span{a.run.Due, a.run.Start}.length()
+	}
+	var queued []span
+	for _, leaf := range a.leaves {
+		if task := &a.run.Tasks[leaf]; task.Ready.Known() && task.Start.Known() {
+			queued = append(queued, span{task.Ready, task.Start})
+		}
+	}
+	w.TasksQueued = spans(queued).total()
+
+	idle := a.levels.where(a.window, func(level int) bool { return level == 0 })
+	explained := a.blameLocks(w, locks, idle)
+	rest := idle.without(explained)
+	w.Idle.Lock = idle.total() - rest.total()
+	a.takeHandovers(&rest, &w.Idle)
+	inQueue := union(queued)
+	w.Idle.Queue, rest = rest.intersect(inQueue).total(), rest.without(inQueue)
+	w.Idle.PossibleLock, rest = rest.intersect(locks.waiting).total(), rest.without(locks.waiting)
+	a.takeHandovers(&rest, &w.Idle)
+	w.Idle.Unexplained, w.GapCount, w.Gaps = rest.total(), len(rest), a.gaps(rest)
+	return w
+}
+
+// blameLocks ranks the holders and the locks, and returns all the waiting that they explain.
+func (a *analysis) blameLocks(w *Waits, locks lockWaits, idle spans) spans {
+	blocked := func(set spans) Blocked { return Blocked{set.total(), set.intersect(idle).total()} }
+	longer := func(x, y Blocked) int { return cmp.Or(cmp.Compare(y.Idle, x.Idle), cmp.Compare(y.Waited, x.Waited)) }
+	var explained []span
+	for lock, set := range locks.held {
+		explained = append(explained, set...)
+		w.Locks = append(w.Locks, Lock{a.run.Labels.Text(lock), blocked(set)})
+	}
+	for run, set := range locks.holders {
+		w.Holders = append(w.Holders, Holder{run.ID, run.Name, run.Environment, blocked(set)})
+	}
+	slices.SortFunc(w.Locks, func(x, y Lock) int { return cmp.Or(longer(x.Blocked, y.Blocked), cmp.Compare(x.Name, y.Name)) })
+	slices.SortFunc(w.Holders, func(x, y Holder) int { return cmp.Or(longer(x.Blocked, y.Blocked), cmp.Compare(x.Run, y.Run)) })
+	w.LockCount, w.Locks, w.HolderCount, w.Holders = len(w.Locks), first(w.Locks, a.Top), len(w.Holders), first(w.Holders, a.Top)
+	return union(explained)
+}
+
+func (a *analysis) gaps(unexplained spans) []Gap {
+	gaps := []Gap{}
+	for _, s := range best(unexplained, maxGaps, func(x, y span) int { return cmp.Compare(y.length(), x.length()) }) {
+		gap, nextStart := Gap{At: s.from, Length: s.length()}, timeline.NoTime
+		for _, leaf := range a.leaves {
+			if task := &a.run.Tasks[leaf]; task.Start >= s.to && !a.neverRan(leaf) && (!nextStart.Known() || task.Start < nextStart) {
+				nextStart = task.Start
+				gap.NextJob, gap.NextName = a.names(task.Component())
+			}
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps
+}
+
+func (a *analysis) queuedBehind(others []*timeline.Run) string {
+	queue := queueOf(a.run)
+	if queue.length() <= a.handover() {
+		return ""
+	}
+	for _, other := range others {
+		if SharesStructure(&a.run.Header, &other.Header) && other.End > queue.from && other.End <= queue.to && queue.to.Sub(other.End) <= dequeueing {
+			return other.ID
+		}
+	}
+	return ""
+}

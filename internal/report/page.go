@@ -1,0 +1,132 @@
+// Package report writes analyses for people and for programs.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// width is the most columns that a line of text takes.
+const width = 110
+
+// Options are common to all reports.
+type Options struct {
+	// Version is that of this program, and Now is when the report was made.
+	Version string
+	Now     time.Time
+	// Zone is the one in which text shows times. JSON is always in UTC.
+	Zone *time.Location
+	// Styled adds terminal styles to text.
+	Styled bool
+}
+
+// page collects the lines of a text report. Everything written to it is made safe for a terminal.
+type page struct {
+	Options
+	text strings.Builder
+}
+
+func (p *page) writeTo(w io.Writer) error {
+	_, err := io.WriteString(w, p.text.String())
+	return err
+}
+
+func (p *page) raw(line string) {
+	p.text.WriteString(strings.TrimRight(line, " "))
+	p.text.WriteByte('\n')
+}
+
+func (p *page) styled(style ansi.Style, text string) string {
+	if !p.Styled {
+		return text
+	}
+	return style.Styled(text)
+}
+
+// heading starts a section, with a remark beside its title.
+func (p *page) heading(title, remark string) {
+	p.raw("")
+	if remark != "" {
+		remark = "  " + OneLine(remark)
+	}
+	p.raw(p.styled(ansi.Style{}.Bold(), title) + remark)
+}
+
+// lead writes a sentence of the verdict.
+func (p *page) lead(sentence string) { p.raw(p.styled(ansi.Style{}.Bold(), OneLine(sentence))) }
+
+// note writes a sentence under a heading, wrapped at spaces.
+func (p *page) note(format string, args ...any) {
+	line := " "
+	for word := range strings.FieldsSeq(OneLine(fmt.Sprintf(format, args...))) {
+		if len(line) > 1 && ansi.StringWidth(line)+1+ansi.StringWidth(word) > width {
+			p.raw(line)
+			line = " "
+		}
+		line += " " + word
+	}
+	p.raw(line)
+}
+
+// table writes aligned rows. Alignment has a letter a column: l for left, r for right, and n for a name, which is
+// left-aligned and shortened to fit the page. A header, if not nil, comes first.
+func (p *page) table(alignment string, header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	if header != nil {
+		rows = append([][]string{header}, rows...)
+	}
+	widths, used := make([]int, len(alignment)), 0
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = OneLine(cell)
+			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+		}
+	}
+	for _, w := range widths {
+		used += 2 + w
+	}
+	if name := strings.IndexByte(alignment, 'n'); name >= 0 && used > width {
+		widths[name] = min(widths[name], max(30, widths[name]-(used-width)))
+	}
+	for r, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			cell = shortenName(cell, widths[i])
+			padding := strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(cell)))
+			if alignment[i] == 'r' {
+				line.WriteString("  " + padding + cell)
+			} else {
+				line.WriteString("  " + cell + padding)
+			}
+		}
+		if r == 0 && header != nil {
+			p.raw(p.styled(ansi.Style{}.Faint(), strings.TrimRight(line.String(), " ")))
+		} else {
+			p.raw(line.String())
+		}
+	}
+}
+
+// leftOut says what a shortened list does not show.
+func (p *page) leftOut(shown, all int, noun, worth string) {
+	if shown < all {
+		p.note("… and %s%s; --top 0 lists all", count(all-shown, "more "+noun), worth)
+	}
+}
+
+// writeJSON writes one value, on one line unless indented.
+func writeJSON(w io.Writer, value any, indented bool) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	if indented {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
+}

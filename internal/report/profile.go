@@ -1,0 +1,328 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"makespan/internal/profile"
+	"makespan/internal/timeline"
+)
+
+// stamp says what made a JSON report, and when.
+type stamp struct {
+	Version string           `json:"makespan_version"`
+	Made    timeline.Instant `json:"generated_at"`
+}
+
+func (o Options) stamp() stamp { return stamp{o.Version, timeline.At(o.Now)} }
+
+// ProfileJSON writes a full profile as one JSON object.
+func ProfileJSON(w io.Writer, p *profile.Profile, options Options) error {
+	return writeJSON(w, struct {
+		Verdict []string `json:"verdict"`
+		*profile.Profile
+		stamp
+	}{verdict(p), p, options.stamp()}, true)
+}
+
+// SummariesJSON writes one line a run.
+func SummariesJSON(w io.Writer, profiles []*profile.Profile) error {
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	for _, p := range profiles {
+		if err := writeJSON(buffered, p, false); err != nil {
+			return err
+		}
+	}
+	return buffered.Flush()
+}
+
+// SummariesText writes a table with one row a run.
+func SummariesText(w io.Writer, profiles []*profile.Profile, options Options) error {
+	var rows [][]string
+	for _, p := range profiles {
+		started := ""
+		if p.Start.Known() {
+			started = clock(p.Start, options.Zone)
+		}
+		rows = append(rows, []string{
+			p.ID, jobTitle(p.Job), p.State.String(), started, duration(p.Elapsed), duration(p.Work), duration(p.Idle),
+			fmt.Sprintf("%.2f", p.Parallelism.Mean), number(p.Parallelism.Peak), number(p.Tasks),
+		})
+	}
+	out := page{Options: options}
+	out.table("llllrrrrrr", []string{"run", "job", "state", "started", "elapsed", "work", "idle", "mean", "peak", "tasks"}, rows)
+	return out.writeTo(w)
+}
+
+// ProfileText writes a full profile for a terminal. Others are the runs that could have been chosen instead, oldest first.
+func ProfileText(w io.Writer, p *profile.Profile, others []*timeline.Header, options Options) error {
+	out := profilePage{page{Options: options}, p}
+	for _, sentence := range verdict(p) {
+		out.lead(sentence)
+	}
+	out.facts(others)
+	out.failures()
+	if p.Start.Known() && p.Tasks > 0 {
+		out.parallelism()
+		out.components()
+		out.criticalPath()
+	}
+	out.waits()
+	out.iterators()
+	return out.writeTo(w)
+}
+
+type profilePage struct {
+	page
+	p *profile.Profile
+}
+
+func (out *profilePage) name(job, name string) string { return componentName(out.p, job, name) }
+
+func (out *profilePage) facts(others []*timeline.Header) {
+	p := out.p
+	where := slices.DeleteFunc([]string{p.Namespace, p.Project, p.Name}, func(s string) bool { return s == "" })
+	identity := fmt.Sprintf("%s, %s", p.ID, strings.Join(where, " / "))
+	if p.Environment != "" {
+		identity += " in " + p.Environment
+	}
+	rows := [][]string{{"Run", identity}, {"Read from", p.Origin}}
+	if p.Start.Known() {
+		rows = append(rows, []string{"Time", fmt.Sprintf("%s elapsed from %s", duration(p.Elapsed), clock(p.Start, out.Zone))})
+	}
+	if p.VCPUs > 0 || p.Threads > 0 {
+		rows = append(rows, []string{"Threads", threadLimit(p)})
+	}
+	work := duration(p.Work) + " over all leaves"
+	if p.Validation > 0 {
+		work += fmt.Sprintf(", of which validation %s (%s)", duration(p.Validation), percent(p.Validation, p.Work))
+	}
+	leaves := number(p.Leaves) + " leaves"
+	if p.Leaves == 1 {
+		leaves = "1 leaf"
+	}
+	rows = append(rows,
+		[]string{"Size", fmt.Sprintf("%s, %s, %s", count(p.Tasks, "task"), leaves, count(p.Components, "component"))},
+		[]string{"Work", work})
+	if len(others) > 0 {
+		rows = append(rows, []string{"Other runs", otherRuns(others)})
+	}
+	rows = append(rows, []string{"Report", fmt.Sprintf("makespan %s, %s", out.Version, clock(timeline.At(out.Now), out.Zone))})
+	out.raw("")
+	out.table("ll", nil, rows)
+}
+
+func threadLimit(p *profile.Profile) string {
+	switch {
+	case p.VCPUs == 0:
+		return number(p.Threads)
+	case p.Scheduler.ThreadsPerCPU == 0:
+		return "not set by its " + count(p.VCPUs, "vCPU")
+	}
+	return fmt.Sprintf("%d, from %s at %d tasks each", p.Threads, count(p.VCPUs, "vCPU"), p.Scheduler.ThreadsPerCPU)
+}
+
+func otherRuns(others []*timeline.Header) string {
+	var ids []string
+	length := 0
+	for _, other := range slices.Backward(others) {
+		if length += len(other.ID) + 2; length > 50 && len(ids) > 0 {
+			ids = append(ids, fmt.Sprintf("%s more", number(len(others)-len(ids))))
+			break
+		}
+		ids = append(ids, shortenName(other.ID, 50))
+	}
+	return list(ids) + "; choose with --run, list with --all"
+}
+
+func (out *profilePage) failures() {
+	p := out.p
+	if len(p.Failures) == 0 && p.Message == "" {
+		return
+	}
+	if p.FailureCount == 0 {
+		out.heading("Message", "")
+	} else {
+		out.heading("Failures", "the deepest failing components")
+	}
+	for _, f := range p.Failures {
+		remark := ""
+		if f.Handled {
+			remark = " (handled by the job)"
+		}
+		out.note("%s%s: %s", out.name(f.Job, f.Name), remark, cmp.Or(shorten(f.Message, 5*width), "no message was recorded"))
+	}
+	out.leftOut(len(p.Failures), p.FailureCount, "failure", "")
+	if p.Message != "" && !slices.ContainsFunc(p.Failures, func(f profile.Failure) bool { return f.Message == p.Message }) {
+		out.note("The run: %s", shorten(p.Message, 5*width))
+	}
+}
+
+func (out *profilePage) parallelism() {
+	par := out.p.Parallelism
+	out.heading("Parallelism", fmt.Sprintf("mean %.2f, peak %d; sampled mean %.2f from %s, one every %s ms",
+		par.Mean, par.Peak, par.SampledMean, count(par.Samples, "sample"), number(int64(par.Interval))))
+	out.areaChart(par.OverTime, par.Peak, "start", duration(out.p.Elapsed))
+	out.histogram(par)
+}
+
+func (out *profilePage) components() {
+	p := out.p
+	out.heading("Components by total time", fmt.Sprintf("%s of the %s make up 80%% of the work", number(p.ComponentsFor80), number(p.Components)))
+	var rows [][]string
+	rest, offPath := p.Work, false
+	for _, c := range p.Longest {
+		rows = append(rows, []string{duration(c.Total), percent(c.Total, p.Work), number(c.Executions), out.name(c.Job, c.Name), bearing(c, lockNoun(p))})
+		rest, offPath = rest-c.Total, offPath || (c.OnPath == 0 && c.Total > 0)
+	}
+	out.table("rrrnl", []string{"total", "share", "times", "component", "critical path"}, rows)
+	out.leftOut(len(rows), p.Components, "component", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, p.Work)))
+	if offPath {
+		out.note("Speeding up what is off the path buys little, unless it holds a thread or %s that the path waits for.", lockNoun(p))
+	}
+}
+
+func bearing(c profile.Component, lock string) string {
+	switch {
+	case c.OnPath > 0 && c.OnPath == c.Total:
+		return "on it"
+	case c.OnPath > 0:
+		return "on it for " + duration(c.OnPath)
+	case c.HeldLock > 0:
+		return fmt.Sprintf("off; holds its %s %s", lock, duration(c.HeldLock))
+	case c.HeldThread > 0:
+		return "off; holds a thread " + duration(c.HeldThread)
+	}
+	return "off"
+}
+
+func (out *profilePage) criticalPath() {
+	p, path := out.p, out.p.CriticalPath
+	remark := "from recorded dependencies"
+	switch {
+	case path.Inferred && path.RunsCompared > 0:
+		remark = "inferred from nesting and timing, checked against " + count(path.RunsCompared, "other run")
+	case path.Inferred:
+		remark = "inferred from this run's nesting and timing alone"
+	}
+	out.heading("Critical path", remark)
+	var rows [][]string
+	rest := path.Work
+	for _, c := range path.Components {
+		rows = append(rows, []string{duration(c.Total), percent(c.Total, p.Elapsed), number(c.Executions), out.name(c.Job, c.Name)})
+		rest -= c.Total
+	}
+	out.table("rrrn", []string{"time", "of run", "times", "component"}, rows)
+	out.leftOut(len(rows), path.ComponentCount, "component", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, p.Elapsed)))
+	out.note("Work %s (%s) and waiting %s (%s)%s.", duration(path.Work), percent(path.Work, p.Elapsed),
+		duration(path.Wait), percent(path.Wait, p.Elapsed), out.causes(path.Causes))
+	if path.LongestChain != nil {
+		out.note("The longest chain of dependencies is %s of work: more threads alone cannot beat that.", duration(*path.LongestChain))
+	}
+}
+
+func (out *profilePage) causes(c profile.Causes) string {
+	var parts []string
+	for _, cause := range []struct {
+		time timeline.Millis
+		text string
+	}{
+		{c.Lock, fmt.Sprintf("for %ss in use", lockNoun(out.p))},
+		{c.Thread, "for a thread with " + threadsBusy(out.p.CriticalPath)},
+		{c.PossibleLock, fmt.Sprintf("to enter %ss with no holder in the input", lockNoun(out.p))},
+		{c.Queue, "with tasks ready but queued"},
+		{c.Handover, "in short pauses between tasks"},
+		{c.Unexplained, "with no cause in the data"},
+	} {
+		if cause.time > 0 {
+			parts = append(parts, duration(cause.time)+" "+cause.text)
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return ": " + list(parts)
+}
+
+func (out *profilePage) waits() {
+	p, w := out.p, out.p.Waits
+	if !p.Start.Known() {
+		return
+	}
+	out.heading("Waits", "")
+	if p.Due.Known() {
+		out.note("Started %s after it was due.", duration(w.Late))
+	}
+	if p.Queued.Known() {
+		out.note("Queued for %s before it started%s.", duration(p.QueuedFor), behind(w))
+	}
+	if w.TasksQueued > 0 {
+		out.note("Its tasks spent %s in all between ready and started.", duration(w.TasksQueued))
+	}
+	out.note("Nothing running for %s (%s)%s.", duration(p.Idle), percent(p.Idle, p.Elapsed), out.causes(w.Idle))
+	out.locks()
+	if fraction(w.Idle.PossibleLock, p.Elapsed) >= noticeable {
+		out.note("A %s runs once at a time. Add the runs that overlapped this one to see which held it.", lockNoun(p))
+	}
+	for _, gap := range w.Gaps {
+		next := "the run's end"
+		if gap.NextName != "" {
+			next = out.name(gap.NextJob, gap.NextName)
+		}
+		if fraction(gap.Length, p.Elapsed) >= 0.01 {
+			out.note("- %s from %s in, before %s", duration(gap.Length), duration(gap.At.Sub(p.Start)), next)
+		}
+	}
+}
+
+// shownLocks keeps a list of small waits from filling the screen.
+const shownLocks = 3
+
+func (out *profilePage) locks() {
+	p, w := out.p, out.p.Waits
+	if len(w.Holders) == 0 {
+		return
+	}
+	out.note("A %s runs once at a time (inferred), and that explains %s of the idle time. Shares can overlap.", lockNoun(p), percent(w.Idle.Lock, p.Idle))
+	row := func(b profile.Blocked, what string) []string {
+		return []string{duration(b.Waited), duration(b.Idle), percent(b.Idle, p.Idle), what}
+	}
+	var rows [][]string
+	for _, holder := range w.Holders {
+		rows = append(rows, row(holder.Blocked, holderName(p, holder)+", "+jobTitle(timeline.Job{Name: holder.Job, Environment: holder.Environment})))
+	}
+	locks := w.Locks
+	if len(locks) < w.LockCount {
+		locks = locks[:min(len(locks), shownLocks)]
+	}
+	for _, lock := range locks {
+		rows = append(rows, row(lock.Blocked, lockNoun(p)+" "+lock.Name))
+	}
+	out.table("rrrn", []string{"waited", "idle", "of idle", "waited for"}, rows)
+	out.leftOut(len(w.Holders), w.HolderCount, "run", "")
+	out.leftOut(len(locks), w.LockCount, lockNoun(p), "")
+}
+
+func (out *profilePage) iterators() {
+	p := out.p
+	if len(p.Iterators) == 0 {
+		return
+	}
+	out.heading("Iterators", "uneven is the longest loop over the mean one")
+	var rows [][]string
+	for _, it := range p.Iterators {
+		mode := it.Mode
+		if it.AtOnce > 1 {
+			mode = fmt.Sprintf("%s (%d)", mode, it.AtOnce)
+		}
+		rows = append(rows, []string{
+			duration(it.Total), number(it.Loops), mode, duration(it.Median), duration(it.Longest), fmt.Sprintf("%.1fx", it.Unevenness), out.name(it.Job, it.Name),
+		})
+	}
+	out.table("rrlrrrn", []string{"total", "loops", "mode", "median", "longest", "uneven", "iterator"}, rows)
+	out.leftOut(len(rows), p.IteratorCount, "iterator", "")
+}

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"makespan/internal/profile"
+	"makespan/internal/timeline"
+)
+
+// A wait earns a place in the verdict from this share of the run.
+const noticeable = 0.05
+
+// verdict sums a full profile up in two or three sentences.
+func verdict(p *profile.Profile) []string {
+	lines := slices.DeleteFunc([]string{outcome(p), failure(p), chiefWait(p), chiefComponent(p)}, func(s string) bool { return s == "" })
+	if len(lines) == 1 {
+		lines = append(lines, "No task took any measurable time.")
+	}
+	return lines[:min(len(lines), 3)]
+}
+
+func jobTitle(job timeline.Job) string {
+	if job.Environment == "" {
+		return shortenName(job.Name, 50)
+	}
+	return fmt.Sprintf("%s (%s)", shortenName(job.Name, 50), shortenName(job.Environment, 20))
+}
+
+// componentName leaves out the job where there is only the run's own.
+func componentName(p *profile.Profile, job, name string) string {
+	if job == p.Name && p.Tasks == p.Leaves {
+		return name
+	}
+	return job + " / " + name
+}
+
+func outcome(p *profile.Profile) string {
+	subject := fmt.Sprintf("Run %s of %s", shortenName(p.ID, 40), jobTitle(p.Job))
+	if !p.Start.Known() {
+		return fmt.Sprintf("%s has not started; its state is %s.", subject, p.State)
+	}
+	verb := map[timeline.State]string{
+		timeline.Succeeded: "succeeded in", timeline.Failed: "failed after", timeline.Cancelled: "was cancelled after",
+		timeline.Running: "is still running after", timeline.Lost: "was lost after",
+	}[p.State]
+	return fmt.Sprintf("%s %s %s, running %.1f tasks at once on average.", subject, cmp.Or(verb, "took"), duration(p.Elapsed), p.Parallelism.Mean)
+}
+
+func failure(p *profile.Profile) string {
+	switch {
+	case len(p.Failures) > 0 && (p.State != timeline.Failed || !p.Failures[0].Handled || p.Message == ""):
+		f, lead := p.Failures[0], "It failed in"
+		if !p.State.Faulty() || f.Handled {
+			lead = "Along the way it had a failure in"
+		}
+		return fmt.Sprintf("%s %s: %s", lead, shortenName(componentName(p, f.Job, f.Name), 60), cmp.Or(shorten(f.Message, 120), "no message was recorded."))
+	case p.State.Faulty() && p.Message != "":
+		return "Its message: " + shorten(p.Message, 120)
+	}
+	return ""
+}
+
+func chiefWait(p *profile.Profile) string {
+	path, idle := p.CriticalPath, p.Waits.Idle
+	share := func(d timeline.Millis) string { return fmt.Sprintf("%s (%s)", duration(d), about(d, p.Elapsed)) }
+	type candidate struct {
+		time     timeline.Millis
+		sentence string
+	}
+	lockSentence := fmt.Sprintf("Its critical path waited %s for %ss held by %s.", share(path.Lock), lockNoun(p), holders(p))
+	if 2*idle.Lock >= path.Lock {
+		lockSentence = fmt.Sprintf("For %s it did nothing but wait for %ss held by %s.", share(idle.Lock), lockNoun(p), holders(p))
+	}
+	chief := slices.MaxFunc([]candidate{
+		{max(path.Lock, idle.Lock), lockSentence},
+		{path.Thread, fmt.Sprintf("Its critical path waited %s for a free thread, with %s.", share(path.Thread), threadsBusy(path))},
+		{idle.PossibleLock, fmt.Sprintf("For %s it did nothing but wait to enter %ss, which another run may have held.", share(idle.PossibleLock), lockNoun(p))},
+		{path.Queue, fmt.Sprintf("Its critical path spent %s ready but queued.", share(path.Queue))},
+		{idle.Unexplained, fmt.Sprintf("For %s nothing was running, and the data shows no cause.", share(idle.Unexplained))},
+		{path.Handover / 2, fmt.Sprintf("Its critical path spent %s in the scheduler's pauses between tasks.", share(path.Handover))},
+		{p.QueuedFor, fmt.Sprintf("Before it started it was queued for %s%s.", duration(p.QueuedFor), behind(p.Waits))},
+	}, func(x, y candidate) int { return cmp.Compare(x.time, y.time) })
+	if fraction(chief.time, p.Elapsed) < noticeable || chief.time <= p.Scheduler.Handover {
+		return ""
+	}
+	return chief.sentence
+}
+
+func chiefComponent(p *profile.Profile) string {
+	path := p.CriticalPath
+	if path.Work == 0 {
+		return ""
+	}
+	c := path.Components[0]
+	return fmt.Sprintf("The longest part of its %s critical path is %s: %s (%s).",
+		basis(path), shortenName(componentName(p, c.Job, c.Name), 60), duration(c.Total), about(c.Total, p.Elapsed))
+}
+
+func basis(path *profile.CriticalPath) string {
+	if path.Inferred {
+		return "inferred"
+	}
+	return "recorded"
+}
+
+func lockNoun(p *profile.Profile) string { return cmp.Or(p.Scheduler.LockNoun, "lock") }
+
+func threadsBusy(path *profile.CriticalPath) string {
+	busy := fmt.Sprintf("all %d busy", path.ThreadLimit)
+	if path.ThreadLimit == 1 {
+		busy = "the only one busy"
+	}
+	if path.ThreadLimitInferred {
+		return busy + " (limit inferred)"
+	}
+	return busy
+}
+
+func behind(w *profile.Waits) string {
+	if w.QueuedBehind == "" {
+		return ""
+	}
+	return ", behind run " + w.QueuedBehind + " of the same job"
+}
+
+func holders(p *profile.Profile) string {
+	var names []string
+	for _, holder := range p.Waits.Holders[:min(len(p.Waits.Holders), 3)] {
+		names = append(names, holderName(p, holder))
+	}
+	if more := p.Waits.HolderCount - len(names); more > 0 {
+		names = append(names, count(more, "other run"))
+	}
+	return list(names)
+}
+
+func holderName(p *profile.Profile, holder profile.Holder) string {
+	if holder.Run == p.ID && holder.Job == p.Name && holder.Environment == p.Environment {
+		return "its own tasks"
+	}
+	return "run " + holder.Run
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"makespan/internal/timeline"
+)
+
+// duration writes a length of time to about three figures.
+func duration(d timeline.Millis) string {
+	seconds := (d + timeline.Second/2) / timeline.Second
+	minutes := (d + timeline.Minute/2) / timeline.Minute
+	switch {
+	case d < 0:
+		return "-" + duration(-d)
+	case d < timeline.Second:
+		return fmt.Sprintf("%dms", d)
+	case d < timeline.Minute-50:
+		return fmt.Sprintf("%.1fs", float64(d)/1000)
+	case seconds < 3600:
+		return fmt.Sprintf("%dm %02ds", seconds/60, seconds%60)
+	case minutes < 48*60:
+		return fmt.Sprintf("%dh %02dm", minutes/60, minutes%60)
+	}
+	hours := (d + timeline.Hour/2) / timeline.Hour
+	return fmt.Sprintf("%dd %02dh", hours/24, hours%24)
+}
+
+func fraction[N int | int64 | timeline.Millis](part, whole N) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
+// percent is for tables, and about for sentences.
+func percent[N int | int64 | timeline.Millis](part, whole N) string {
+	return fmt.Sprintf("%.1f%%", 100*fraction(part, whole))
+}
+
+func about[N int | int64 | timeline.Millis](part, whole N) string {
+	switch share := 100 * fraction(part, whole); {
+	case share > 0 && share < 0.5:
+		return "under 1%"
+	case share >= 99.5 && share < 100:
+		return "over 99%"
+	default:
+		return fmt.Sprintf("%.0f%%", share)
+	}
+}
+
+func number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// count writes a number with its noun, whose plural adds an s.
+func count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return number(n) + " " + noun + "s"
+}
+
+// list joins items as in a sentence.
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func clock(at timeline.Instant, zone *time.Location) string {
+	return at.Time().In(zone).Format("2006-01-02 15:04:05 MST")
+}
+
+// OneLine makes users' text safe for a terminal: nothing in it can move the cursor, change colours or reorder the line.
+func OneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// shorten fits text on one line of a width.
+func shorten(text string, width int) string {
+	return ansi.Truncate(strings.Join(strings.Fields(OneLine(text)), " "), width, "…")
+}
+
+// shortenName cuts from the middle, since long names tend to differ at their ends.
+func shortenName(name string, width int) string {
+	name = OneLine(name)
+	excess := ansi.StringWidth(name) - width
+	if excess <= 0 {
+		return name
+	}
+	return ansi.Truncate(name, width/3, "") + "…" + ansi.TruncateLeft(name, width/3+excess+1, "")
+}

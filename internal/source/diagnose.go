@@ -1,0 +1,65 @@
+package source
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/go-faster/jx"
+)
+
+// ErrCutShort is input that ends in the middle of a value.
+var ErrCutShort = errors.New("it is cut short; download or export it again")
+
+// unrecognisedError is an input that is no scheduler's history, which in a folder is passed over.
+type unrecognisedError struct{ error }
+
+// Unrecognised says what an input is, when it is none of the formats.
+func Unrecognised(in *Input, formats ...Format) error {
+	var titles []string
+	for _, format := range formats {
+		titles = append(titles, format.Title)
+	}
+	expected := "expected " + strings.Join(titles, ", or ")
+	head := bytes.TrimSpace(in.Head)
+	switch {
+	case len(head) == 0 && len(in.Head) < headSize:
+		return unrecognisedError{errors.New("it is empty; check that the download or export succeeded")}
+	case strings.HasPrefix(http.DetectContentType(head), "text/html") || bytes.Contains(bytes.ToLower(head[:min(len(head), 512)]), []byte("<html")):
+		return unrecognisedError{errors.New("it is an HTML page, probably a login or error page; check the address and credentials, and download it again")}
+	case !in.IsJSON():
+		return unrecognisedError{errors.New("it is not JSON; " + expected)}
+	}
+	if err := JSONFault(in.Head, 0); err != nil && (len(in.Head) < headSize || !errors.Is(err, ErrCutShort)) {
+		return err
+	}
+	return unrecognisedError{errors.New("it is JSON of another kind; " + expected)}
+}
+
+// JSONFault says where text, found at an offset in its file, stops being a series of JSON values. It is nil for valid text.
+// The fast decoder does not tell where it failed, so this is asked only after that.
+func JSONFault(text []byte, offset int64) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for {
+		var syntax *json.SyntaxError
+		switch err := decoder.Decode(new(json.RawMessage)); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return ErrCutShort
+		case errors.As(err, &syntax) && strings.Contains(err.Error(), "max depth"):
+			return errors.New("its JSON is nested deeper than the limit of 10,000 levels")
+		case errors.As(err, &syntax):
+			return fmt.Errorf("it is not valid JSON at byte %d (%w); download or export it again", offset+syntax.Offset, err)
+		case err != nil:
+			return err
+		}
+	}
+}
+
+// AtEnd reports whether a decoder has only white space left.
+func AtEnd(d *jx.Decoder) bool { return errors.Is(d.Skip(), io.EOF) }

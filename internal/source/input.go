@@ -1,0 +1,91 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxInput is the most bytes that one file may hold, after decompression.
+const MaxInput = 20 << 30
+
+// headSize is how much of an input is seen to recognise its format.
+const headSize = 64 << 10
+
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d GB; split it into several files", MaxInput>>30)
+
+// Input is a file, stream or reply, decompressed and decoded to UTF-8.
+type Input struct {
+	io.Reader
+	Options
+	// Name is what messages call it.
+	Name string
+	// Head is how the text begins: all of it, when it is short.
+	Head []byte
+}
+
+// NewInput prepares r for recognising and reading.
+func NewInput(name string, r io.Reader, options Options) (*Input, error) {
+	raw := bufio.NewReaderSize(r, headSize)
+	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
+		unzipped, err := gzip.NewReader(raw)
+		if err != nil {
+			return nil, fmt.Errorf("decompressing: %w", err)
+		}
+		raw = bufio.NewReaderSize(unzipped, headSize)
+	}
+	var unmarked transform.Transformer = transform.Nop
+	if options.Encoding != nil {
+		unmarked = options.Encoding.NewDecoder()
+	}
+	text := bufio.NewReaderSize(transform.NewReader(&limited{raw, MaxInput}, unicode.BOMOverride(unmarked)), headSize)
+	head, err := text.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return &Input{Reader: text, Options: options, Name: name, Head: bytes.Clone(head)}, nil
+}
+
+// IsJSON reports whether the input begins like a JSON object or array.
+func (in *Input) IsJSON() bool {
+	text := bytes.TrimSpace(in.Head)
+	return len(text) > 0 && (text[0] == '{' || (text[0] == '[' && !startsBracketedName(text)))
+}
+
+// startsBracketedName tells a table whose first header is "[name]" from a JSON array.
+func startsBracketedName(text []byte) bool {
+	return len(text) > 1 && text[1]|0x20 >= 'a' && text[1]|0x20 <= 'z'
+}
+
+// HasKeys reports whether the input is JSON with all of these keys near its start.
+func (in *Input) HasKeys(keys ...string) bool {
+	for _, key := range keys {
+		if !bytes.Contains(in.Head, []byte(`"`+key+`"`)) {
+			return false
+		}
+	}
+	return in.IsJSON()
+}
+
+// limited fails once too much is read, where io.LimitReader would pass for the end of the file.
+type limited struct {
+	r    io.Reader
+	left int64
+}
+
+func (l *limited) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p)
+	if l.left -= int64(n); l.left < 0 {
+		return n, errTooLarge
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return n, ErrCutShort
+	}
+	return n, err
+}

@@ -1,0 +1,97 @@
+// Package source turns files into validated runs. Each scheduler has a package below this one that supplies a Format;
+// what all formats share is here: opening files and folders, recognising them, and masking messages.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+
+	"makespan/internal/secret"
+	"makespan/internal/timeline"
+)
+
+// MaxMessage is the length in bytes to which messages are shortened.
+const MaxMessage = 2000
+
+// Options say how to read. The zero value is the default.
+type Options struct {
+	// Encoding is that of text without a byte order mark. The default is UTF-8.
+	Encoding encoding.Encoding
+	// AllMessages keeps the messages of what succeeded too. They often hold SQL.
+	AllMessages bool
+	// Warn receives what concerns a whole input rather than one run. It may be nil.
+	Warn func(warning string)
+}
+
+// KeepsMessage reports whether a run or task in the state keeps its message, so that readers can skip the others.
+func (o Options) KeepsMessage(state timeline.State) bool { return o.AllMessages || state.Faulty() }
+
+// Warnf passes a warning to Warn.
+func (o Options) Warnf(format string, args ...any) {
+	if o.Warn != nil {
+		o.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// Emit receives runs one at a time, and may keep them.
+type Emit func(*timeline.Run) error
+
+// Format reads one scheduler's files.
+type Format struct {
+	Scheduler timeline.Scheduler
+	// Title names the files in a list of what can be read.
+	Title string
+	// Recognises judges an input by its head.
+	Recognises func(in *Input) bool
+	// Read emits the input's runs. They need not be validated, nor their messages masked.
+	Read func(ctx context.Context, in *Input, emit Emit) error
+}
+
+var errNotUTF8 = errors.New("the text is not UTF-8; name its code page, as in --encoding windows-1252")
+
+// Checked returns an Emit that validates each run and masks its messages before passing it to next.
+// Every run passes through here, wherever it came from.
+func (o Options) Checked(origin string, next Emit) Emit {
+	return func(run *timeline.Run) error {
+		if err := run.Validate(); err != nil {
+			return err
+		}
+		for _, texts := range [][]string{run.Labels, {run.ID, run.Name, run.Namespace, run.Project, run.Environment}} {
+			for _, text := range texts {
+				if !utf8.ValidString(text) {
+					return errNotUTF8
+				}
+			}
+		}
+		run.Origin = origin
+		run.Message = o.message(run.State, run.Message)
+		for i, message := range run.Messages {
+			if run.Messages[i] = o.message(run.Tasks[i].State, message); run.Messages[i] == "" {
+				delete(run.Messages, i)
+			}
+		}
+		return next(run)
+	}
+}
+
+func (o Options) message(state timeline.State, message string) string {
+	if !o.KeepsMessage(state) {
+		return ""
+	}
+	return SafeMessage(message)
+}
+
+// SafeMessage masks and shortens text that another system wrote.
+func SafeMessage(message string) string {
+	// Masking sees well past the cut, so that a secret across it is still recognised.
+	message = secret.Mask(strings.TrimSpace(message[:min(len(message), 4*MaxMessage)]))
+	if len(message) > MaxMessage {
+		return strings.ToValidUTF8(message[:MaxMessage-len("…")], "") + "…"
+	}
+	return strings.Clone(strings.ToValidUTF8(message, "\uFFFD"))
+}

@@ -1,0 +1,78 @@
+package timeline
+
+// Label stands for a piece of text in a run's Labels, which keeps tasks small and free of pointers.
+type Label int32
+
+// NoLabel is text that is not known. Empty text has a label of its own.
+const NoLabel Label = 0
+
+// Labels holds the distinct texts of one run: that of label n is at n-1.
+type Labels []string
+
+// Text returns the label's text, which is empty for NoLabel.
+func (l Labels) Text(label Label) string {
+	if label == NoLabel {
+		return ""
+	}
+	return l[label-1]
+}
+
+// Labeller gives equal texts equal labels. The zero value is ready to use.
+type Labeller struct {
+	labels Labels
+	known  map[string]Label
+}
+
+// Of returns the label of text.
+func (l *Labeller) Of(text string) Label {
+	if label, ok := l.known[text]; ok {
+		return label
+	}
+	return l.add(text)
+}
+
+// OfBytes is Of without a copy of text that was seen before.
+func (l *Labeller) OfBytes(text []byte) Label {
+	if label, ok := l.known[string(text)]; ok {
+		return label
+	}
+	return l.add(string(text))
+}
+
+// OfKnown is Of for fields where empty text means unknown.
+func (l *Labeller) OfKnown(text string) Label {
+	if text == "" {
+		return NoLabel
+	}
+	return l.Of(text)
+}
+
+func (l *Labeller) add(text string) Label {
+	if l.known == nil {
+		l.known = map[string]Label{}
+	}
+	l.labels = append(l.labels, text)
+	label := Label(len(l.labels))
+	l.known[text] = label
+	return label
+}
+
+// Labels returns the texts so far.
+func (l *Labeller) Labels() Labels { return l.labels }
+
+// Take returns the texts and empties the labeller for another run.
+func (l *Labeller) Take() Labels {
+	labels := l.labels
+	l.labels = make(Labels, 0, min(len(labels), 1024))
+	clear(l.known)
+	return labels
+}
+
+// Merge adds another run's texts, and returns the new label of each of its labels, for Task.Relabel.
+func (l *Labeller) Merge(other Labels) []Label {
+	mapping := make([]Label, len(other)+1)
+	for i, text := range other {
+		mapping[i+1] = l.Of(text)
+	}
+	return mapping
+}
