@@ -14,7 +14,7 @@ import (
 	"makespan/internal/source/rest"
 )
 
-const passwordVariable = "MAKESPAN_PASSWORD" //nolint:gosec // The name of a variable, not its value.
+const passwordVariable = "MAKESPAN_PASSWORD"
 
 // liveFlags read a run straight from a Matillion instance.
 type liveFlags struct{ rest.Connection }

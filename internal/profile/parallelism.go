@@ -121,7 +121,9 @@ func (l levels) series(window span, points int) []float64 {
 	length := window.length()
 	points = int(min(timeline.Millis(points), length))
 	part := func(i int) span {
-		edge := func(i int) timeline.Instant { return window.from.Add(length * timeline.Millis(i) / timeline.Millis(points)) }
+		edge := func(i int) timeline.Instant {
+			return window.from.Add(length * timeline.Millis(i) / timeline.Millis(points))
+		}
 		return span{edge(i), edge(i + 1)}
 	}
 	means, i := make([]float64, points), 0

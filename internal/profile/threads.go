@@ -19,6 +19,10 @@ func (a *analysis) saturation(peak int) saturation {
 		return saturation{}
 	}
 	full := a.levels.where(a.window, func(level int) bool { return level >= s.limit })
+	// A peak that is only touched in passing is chance, not a ceiling.
+	if s.inferred && full.total() < a.window.length()/100 {
+		return saturation{}
+	}
 	var handing spans
 	for _, stretch := range full {
 		handing = handing.extend(span{stretch.from, stretch.to.Add(a.handover())})

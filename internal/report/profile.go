@@ -182,7 +182,7 @@ func (out *profilePage) components() {
 	out.table("rrrnl", []string{"total", "share", "times", "component", "critical path"}, rows)
 	out.leftOut(len(rows), p.Components, "component", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, p.Work)))
 	if offPath {
-		out.note("Speeding up what is off the path buys little, unless it holds a thread or %s that the path waits for.", lockNoun(p))
+		out.note("Speeding up what is off the path buys little, unless it holds a thread or lock that the path waits for.")
 	}
 }
 
@@ -190,14 +190,14 @@ func bearing(c profile.Component, lock string) string {
 	switch {
 	case c.OnPath > 0 && c.OnPath == c.Total:
 		return "on it"
-	case c.OnPath > 0:
+	case c.OnPath > 0 && c.OnPath >= max(c.HeldLock, c.HeldThread):
 		return "on it for " + duration(c.OnPath)
 	case c.HeldLock > 0:
-		return fmt.Sprintf("off; holds its %s %s", lock, duration(c.HeldLock))
+		return fmt.Sprintf("holds its %s for %s", lock, duration(c.HeldLock))
 	case c.HeldThread > 0:
-		return "off; holds a thread " + duration(c.HeldThread)
+		return "holds a thread for " + duration(c.HeldThread)
 	}
-	return "off"
+	return "off it"
 }
 
 func (out *profilePage) criticalPath() {
@@ -287,7 +287,7 @@ func (out *profilePage) locks() {
 	if len(w.Holders) == 0 {
 		return
 	}
-	out.note("A %s runs once at a time (inferred), and that explains %s of the idle time. Shares can overlap.", lockNoun(p), percent(w.Idle.Lock, p.Idle))
+	out.note("A %s runs once at a time (inferred), which explains %s of the idle time; shares overlap.", lockNoun(p), percent(w.Idle.Lock, p.Idle))
 	row := func(b profile.Blocked, what string) []string {
 		return []string{duration(b.Waited), duration(b.Idle), percent(b.Idle, p.Idle), what}
 	}

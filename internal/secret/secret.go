@@ -11,10 +11,13 @@ import (
 const Masked = "***"
 
 const (
-	secretName = `[\w.-]*(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|(?:api|access|account|private|master|shared|encryption|symmetric|license)[_ -]?key)(?:_?(?:key|id|value|hash|\d+))*`
+	secretWord   = `pass(?:word|wd|phrase|code)|pwd|secret|credentials?|(?:api|access|account|private|master|shared|symmetric|encryption|license)[_ -]?key`
+	suffixes     = `(?:_?(?:key|id|value|hash|\d+))*`
+	secretName   = `[\w.-]*(?:` + secretWord + `|token)` + suffixes
+	notBareToken = `(?:[\w.-]*(?:` + secretWord + `)|[\w.-]+token|(?:access|api|auth|session|invalid|expired) token)` + suffixes
 	// A quoted value that was cut short is masked to the end of the text.
 	quoted = `'(?:[^'\\]|''|\\.)*(?:'|\\?$)|"(?:[^"\\]|""|\\.)*(?:"|\\?$)|\\"[^"]*(?:"|$)|\{(?:[^}]|\}\})*(?:\}|$)`
-	value  = `(?:` + quoted + `|[^\s;&]*[^\s;&,)])`
+	value  = `(?:` + quoted + `|[^\s;&]*[^\s;&,)}])`
 )
 
 // Each pattern's first group, and second if it has one, is the context to keep around the secret.
@@ -33,7 +36,8 @@ var patterns = sync.OnceValue(func() []*regexp.Regexp {
 		`(?i)(\b(?:set-)?cookie:\s*)[^\r\n]+`,
 		`(?is)(\bidentified\s+(?:with\s+\S+\s+)?by\s+(?:password\s+)?)` + value,
 		`(?is)(\b(?:` + secretName + `|pass|pw)\\?["']?\s*(?:=>|:=|[:=])\s*N?)` + `(?:\([^)]*(?:\)|$)|` + value + `)`,
-		`(?is)(\b` + secretName + `\s+(?:is\s+|as\s+)?[NE]?)(?:` + quoted + `)`,
+		// A bare "token" before a quote is how parsers report syntax errors.
+		`(?is)(\b(?:` + notBareToken + `)\s+(?:is\s+|as\s+)?[NE]?)(?:` + quoted + `)`,
 		`(?is)((?:^|\s)--?` + secretName + `\s+)` + value,
 		`(?is)(<` + secretName + `>)[^<]*`,
 		`(\bcurl\b.*?\s(?:-u|--user)[ =]?["']?[^\s:]+:)[^\s"']+`,

@@ -21,6 +21,8 @@ func (l Labels) Text(label Label) string {
 type Labeller struct {
 	labels Labels
 	known  map[string]Label
+	// recent answers most look-ups without hashing the whole text, which is a tenth of the time of reading.
+	recent *[1024]Label
 }
 
 // Of returns the label of text.
@@ -33,10 +35,22 @@ func (l *Labeller) Of(text string) Label {
 
 // OfBytes is Of without a copy of text that was seen before.
 func (l *Labeller) OfBytes(text []byte) Label {
-	if label, ok := l.known[string(text)]; ok {
-		return label
+	if l.recent == nil {
+		l.recent = new([1024]Label)
 	}
-	return l.add(string(text))
+	slot := &l.recent[0]
+	if n := len(text); n > 0 {
+		slot = &l.recent[(n*127+int(text[0])*61+int(text[n/2])*31+int(text[n*3/4])*7+int(text[n-1]))%len(l.recent)]
+	}
+	if *slot != NoLabel && int(*slot) <= len(l.labels) && l.labels[*slot-1] == string(text) {
+		return *slot
+	}
+	label, ok := l.known[string(text)]
+	if !ok {
+		label = l.add(string(text))
+	}
+	*slot = label
+	return label
 }
 
 // OfKnown is Of for fields where empty text means unknown.

@@ -1,7 +1,6 @@
 package matillion
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,8 +51,8 @@ type decoder struct {
 	labeller timeline.Labeller
 	tasks    []timeline.Task
 	parents  []timeline.TaskID
-	// Neighbouring tasks mostly share these, and a comparison is cheaper than a look-up.
-	lastJob, lastRevision timeline.Label
+	// loose is set once a value was null or quoted where Matillion never writes it so. Checking for that takes time.
+	loose bool
 }
 
 // fieldError is a field with a value of the wrong type.
@@ -84,6 +83,10 @@ func (x *decoder) chunk(c *chunk) ([]*part, error) {
 	if err == nil && source.AtEnd(d) && (endsInTasks || !c.endsInRun) {
 		return parts, nil
 	}
+	if !x.loose {
+		x.loose = true
+		return x.chunk(c)
+	}
 	if fault := source.JSONFault(c.text, c.offset); fault != nil {
 		return nil, fault
 	}
@@ -95,7 +98,7 @@ func (x *decoder) chunk(c *chunk) ([]*part, error) {
 
 // run reports whether the last key was that of the tasks.
 func (x *decoder) run(d *jx.Decoder, p *part) (endsInTasks bool, err error) {
-	x.tasks, x.parents, x.lastJob, x.lastRevision = x.tasks[:0], x.parents[:0], timeline.NoLabel, timeline.NoLabel
+	x.tasks, x.parents = x.tasks[:0], x.parents[:0]
 	err = d.ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
 		endsInTasks = string(key) == "tasks"
 		if endsInTasks && d.Next() != jx.Null {
@@ -136,35 +139,35 @@ func (x *decoder) task(d *jx.Decoder, p *part) error {
 		var value []byte
 		switch string(key) {
 		case "taskID":
-			n, err = number(d, key)
+			n, err = x.number(d, key)
 			task.ID = taskID(n)
 		case "parentID":
-			n, err = number(d, key)
+			n, err = x.number(d, key)
 			parent = taskID(n)
 		case "startTime":
-			n, err = number(d, key)
+			n, err = x.number(d, key)
 			task.Start = instant(n)
 		case "endTime":
-			n, err = number(d, key)
+			n, err = x.number(d, key)
 			task.End = instant(n)
 		case "rowCount":
-			n, err = number(d, key)
+			n, err = x.number(d, key)
 			task.Rows = max(n, timeline.NoRows)
 		case "type":
-			value, err = text(d, key)
+			value, err = x.text(d, key)
 			task.Type, task.Kind = x.labeller.OfBytes(value), KindOf(string(value))
 		case "jobName":
-			value, err = text(d, key)
-			task.Job = x.repeated(&x.lastJob, value)
+			value, err = x.text(d, key)
+			task.Job = x.labeller.OfBytes(value)
 		case "jobRevision":
 			if value, err = text(d, key); len(value) > 0 {
-				task.Revision = x.repeated(&x.lastRevision, value)
+				task.Revision = x.labeller.OfBytes(value)
 			}
 		case "componentName":
-			value, err = text(d, key)
+			value, err = x.text(d, key)
 			task.Name = x.labeller.OfBytes(value)
 		case "state":
-			value, err = text(d, key)
+			value, err = x.text(d, key)
 			task.State = stateOf(string(value))
 		case "message":
 			message, err = d.Raw()
@@ -187,11 +190,18 @@ func (x *decoder) task(d *jx.Decoder, p *part) error {
 	return err
 }
 
-func (x *decoder) repeated(last *timeline.Label, value []byte) timeline.Label {
-	if *last == timeline.NoLabel || x.labeller.Labels().Text(*last) != string(value) {
-		*last = x.labeller.OfBytes(value)
+func (x *decoder) text(d *jx.Decoder, key []byte) ([]byte, error) {
+	if x.loose {
+		return text(d, key)
 	}
-	return *last
+	return d.StrBytes()
+}
+
+func (x *decoder) number(d *jx.Decoder, key []byte) (int64, error) {
+	if x.loose {
+		return number(d, key)
+	}
+	return d.Int64()
 }
 
 // text reads a string, a number as it is written, or null.
@@ -208,22 +218,15 @@ func text(d *jx.Decoder, key []byte) ([]byte, error) {
 	}
 }
 
-// number reads a whole number. Null is -1, which is how Matillion writes that there is none.
-func number(d *jx.Decoder, key []byte) (n int64, err error) {
-	switch d.Next() {
-	case jx.Number:
-		n, err = d.Int64()
-	case jx.Null:
-		return -1, d.Null()
-	default:
-		var quoted string
-		quoted, err = d.Str()
-		var parseErr error
-		n, parseErr = strconv.ParseInt(quoted, 10, 64)
-		err = cmp.Or(err, parseErr)
+// number reads a whole number, which other tools may have quoted or given a decimal point.
+// Null is -1, which is how Matillion writes that there is none.
+func number(d *jx.Decoder, key []byte) (int64, error) {
+	written, err := text(d, key)
+	if err == nil && len(written) == 0 {
+		return -1, nil
 	}
-	if err != nil {
-		return 0, fieldError{string(key), "a whole number"}
+	if n, parseErr := strconv.ParseFloat(string(written), 64); err == nil && parseErr == nil && n == float64(int64(n)) {
+		return int64(n), nil
 	}
-	return n, nil
+	return 0, fieldError{string(key), "a whole number"}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/go-faster/jx"
 
@@ -77,7 +76,7 @@ func (s *splitter) each(yield func(*chunk) error) error {
 			if len(text) >= maxRecord {
 				return fmt.Errorf("a record near byte %d is larger than the limit of %d MB", max(offset, 0), maxRecord>>20)
 			}
-			text = slices.Grow(text, len(text))
+			text = append(make([]byte, 0, min(2*len(text), maxRecord)), text...)
 			continue
 		}
 		closing, opening := s.brackets(at.inRun)
