@@ -35,6 +35,9 @@ func (f *readFlags) zone() (*time.Location, error) {
 
 func (f *readFlags) options(c console) (options source.Options, err error) {
 	options = source.Options{AllMessages: f.allMessages, Warn: c.warn}
+	if options.Zone, err = f.zone(); err != nil {
+		return options, err
+	}
 	if f.encoding != "" {
 		if options.Encoding, err = htmlindex.Get(f.encoding); err != nil {
 			return options, usagef("--encoding %q is not known; use a name such as windows-1252, shift_jis or utf-16le", f.encoding)

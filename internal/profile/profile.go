@@ -69,7 +69,7 @@ func Explain(run *timeline.Run, others []*timeline.Run, options Options) *Profil
 	p := a.summary()
 	p.Parallelism.OverTime = a.levels.series(a.window, seriesPoints)
 	locks := a.lockWaits(others)
-	threads := a.saturation(p.Parallelism.Peak)
+	threads := a.saturation()
 	path := a.walkBack(a.predecessors(others, threads))
 	p.CriticalPath = a.criticalPath(path, locks, threads, p.Longest)
 	p.Waits = a.waits(locks, others)

@@ -13,14 +13,17 @@ type saturation struct {
 
 // saturation takes the peak for the limit when none is known. That only ever explains a wait
 // that ended just as a thread came free, which is itself the evidence for a limit.
-func (a *analysis) saturation(peak int) saturation {
-	s := saturation{limit: max(a.threads, peak), inferred: peak > a.threads}
-	if perCPU := a.run.Scheduler.ThreadsPerCPU; s.limit == 0 || (s.inferred && perCPU > 0 && peak%perCPU != 0) {
+func (a *analysis) saturation() saturation {
+	slots := a.slotsInUse()
+	peak := slots.peak(a.window)
+	guessed := peak > a.threads
+	s := saturation{limit: max(a.threads, peak), inferred: guessed || a.run.ThreadsInferred}
+	if perCPU := a.run.Scheduler.ThreadsPerCPU; s.limit == 0 || (guessed && perCPU > 0 && peak%perCPU != 0) {
 		return saturation{}
 	}
-	full := a.levels.where(a.window, func(level int) bool { return level >= s.limit })
+	full := slots.where(a.window, func(level int) bool { return level >= s.limit })
 	// A peak that is only touched in passing is chance, not a ceiling.
-	if s.inferred && full.total() < a.window.length()/100 {
+	if guessed && full.total() < a.window.length()/100 {
 		return saturation{}
 	}
 	var handing spans
@@ -30,6 +33,25 @@ func (a *analysis) saturation(peak int) saturation {
 	s.full, s.handing = newRuler(full), newRuler(handing)
 	return s
 }
+
+// slotsInUse counts a leaf once for each thread that it takes.
+func (a *analysis) slotsInUse() levels {
+	var extra levels
+	for _, leaf := range a.leaves {
+		for range min(a.run.Tasks[leaf].Slots, maxSlots) - 1 {
+			extra.add(spanOf(a.run, leaf))
+		}
+	}
+	if len(extra.starts) == 0 {
+		return a.levels
+	}
+	all := levels{append(extra.starts, a.levels.starts...), append(extra.ends, a.levels.ends...)}
+	all.sort()
+	return all
+}
+
+// maxSlots bounds the memory that counting slots takes. It is the size of Airflow's default pool.
+const maxSlots = 128
 
 // handover is the longest pause between tasks that needs no explanation.
 func (a *analysis) handover() timeline.Millis { return max(a.run.Scheduler.Handover, a.run.Resolution) }

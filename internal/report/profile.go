@@ -118,6 +118,8 @@ func (out *profilePage) facts(others []*timeline.Header) {
 
 func threadLimit(p *profile.Profile) string {
 	switch {
+	case p.VCPUs == 0 && p.ThreadsInferred:
+		return number(p.Threads) + " (inferred)"
 	case p.VCPUs == 0:
 		return number(p.Threads)
 	case p.Scheduler.ThreadsPerCPU == 0:

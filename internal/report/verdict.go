@@ -14,7 +14,7 @@ const noticeable = 0.05
 
 // verdict sums a full profile up in two or three sentences.
 func verdict(p *profile.Profile) []string {
-	lines := slices.DeleteFunc([]string{outcome(p), failure(p), chiefWait(p), chiefComponent(p)}, func(s string) bool { return s == "" })
+	lines := slices.DeleteFunc([]string{outcome(p), p.Caveat, failure(p), chiefWait(p), chiefComponent(p)}, func(s string) bool { return s == "" })
 	if len(lines) == 1 {
 		lines = append(lines, "No task took any measurable time.")
 	}

@@ -26,6 +26,8 @@ type Input struct {
 	Options
 	// Name is what messages call it.
 	Name string
+	// Path is where it is on disk; empty for a stream.
+	Path string
 	// Head is how the text begins: all of it, when it is short.
 	Head []byte
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -22,6 +23,8 @@ const MaxMessage = 2000
 type Options struct {
 	// Encoding is that of text without a byte order mark. The default is UTF-8.
 	Encoding encoding.Encoding
+	// Zone is that of times written without one. The default is UTC.
+	Zone *time.Location
 	// AllMessages keeps the messages of what succeeded too. They often hold SQL.
 	AllMessages bool
 	// Warn receives what concerns a whole input rather than one run. It may be nil.
@@ -48,6 +51,9 @@ type Format struct {
 	Title string
 	// Recognises judges an input by its head.
 	Recognises func(in *Input) bool
+	// Folder, if set, picks from the names of a folder's files those to read, when the folder is one of this
+	// scheduler's own. The other files, and all that is below the folder, are then left alone.
+	Folder func(names []string) []string
 	// Read emits the input's runs. They need not be validated, nor their messages masked.
 	Read func(ctx context.Context, in *Input, emit Emit) error
 }

@@ -40,21 +40,23 @@ type Scheduler struct {
 // Header is a run without its tasks. Start from NewRun, since zero is a real time.
 type Header struct {
 	Job
-	ID         string    `json:"run"`
-	Scheduler  Scheduler `json:"scheduler"`
-	Trigger    Trigger   `json:"trigger"`
-	Version    string    `json:"version,omitempty"`
-	State      State     `json:"state"`
-	Message    string    `json:"message,omitempty"`
-	Link       string    `json:"link,omitempty"`
-	Due        Instant   `json:"due_at"`
-	Queued     Instant   `json:"queued_at"`
-	Start      Instant   `json:"started_at"`
-	End        Instant   `json:"ended_at"`
-	Seen       Instant   `json:"-"`                       // when an unfinished run was last seen
-	Threads    int       `json:"threads,omitempty"`       // the limit on leaves at once; 0 when unknown
-	Resolution Millis    `json:"resolution_ms,omitempty"` // of the scheduler's clock; 0 for a millisecond or finer
-	Origin     string    `json:"read_from,omitempty"`     // the file or address that it was read from
+	ID              string    `json:"run"`
+	Scheduler       Scheduler `json:"scheduler"`
+	Trigger         Trigger   `json:"trigger"`
+	Version         string    `json:"version,omitempty"`
+	State           State     `json:"state"`
+	Message         string    `json:"message,omitempty"`
+	Link            string    `json:"link,omitempty"`
+	Due             Instant   `json:"due_at"`
+	Queued          Instant   `json:"queued_at"`
+	Start           Instant   `json:"started_at"`
+	End             Instant   `json:"ended_at"`
+	Seen            Instant   `json:"-"`                          // when an unfinished run was last seen
+	Threads         int       `json:"threads,omitempty"`          // the limit on leaves at once; 0 when unknown
+	ThreadsInferred bool      `json:"threads_inferred,omitempty"` // Threads is deduced, not recorded with the run
+	Caveat          string    `json:"caveat,omitempty"`           // a sentence without which the run's figures would mislead
+	Resolution      Millis    `json:"resolution_ms,omitempty"`    // of the scheduler's clock; 0 for a millisecond or finer
+	Origin          string    `json:"read_from,omitempty"`        // the file or address that it was read from
 }
 
 // MarshalText writes the scheduler's name.

@@ -1,6 +1,7 @@
 package matillion
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -210,7 +211,8 @@ func text(d *jx.Decoder, key []byte) ([]byte, error) {
 	case jx.String:
 		return d.StrBytes()
 	case jx.Number:
-		return d.Raw()
+		written, err := d.Raw()
+		return bytes.TrimSuffix(written, []byte(".0")), err
 	case jx.Null:
 		return nil, d.Null()
 	default:
