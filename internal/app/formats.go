@@ -3,10 +3,21 @@ package app
 
 import (
 	"makespan/internal/source"
+	"makespan/internal/source/dynamics"
 	"makespan/internal/source/matillion"
+	"makespan/internal/source/slurm"
+	"makespan/internal/source/tasktable"
 )
 
 // Formats are the kinds of file that can be read, in the order that they are tried.
 var Formats = []source.Format{
 	matillion.Format,
+	tasktable.Format(Dialects...),
+}
+
+// Dialects are the schedulers' own ways of writing the task table.
+var Dialects = []tasktable.Dialect{
+	dynamics.Table,
+	matillion.Table,
+	slurm.Table,
 }

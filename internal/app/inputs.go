@@ -77,11 +77,11 @@ func neighbours(ctx context.Context, client *matillion.Client, run *timeline.Run
 // MaxHeldTasks is the most tasks, over all runs, that are held in memory to explain one run.
 const MaxHeldTasks = 25_000_000
 
-// load returns each run once, in its latest state, oldest first.
-func (runs Runs) load(ctx context.Context) ([]*timeline.Run, error) {
+// load returns each run that it is told to keep once, in its latest state, oldest first.
+func (runs Runs) load(ctx context.Context, selection Selection, keep func(*timeline.Header) bool) ([]*timeline.Run, error) {
 	var all latest[*timeline.Run]
 	tasks := 0
-	err := runs(ctx, func(run *timeline.Run) error {
+	err := runs.each(ctx, selection, keep, func(run *timeline.Run) error {
 		if tasks += len(run.Tasks); tasks > MaxHeldTasks {
 			return fmt.Errorf("the input has more than the limit of %d million tasks; give fewer files, or use --all", MaxHeldTasks/1_000_000)
 		}
@@ -89,6 +89,27 @@ func (runs Runs) load(ctx context.Context) ([]*timeline.Run, error) {
 		return nil
 	})
 	return all.sorted(), err
+}
+
+// each emits the runs that it is told to keep. If that is none, the error describes the others.
+func (runs Runs) each(ctx context.Context, selection Selection, keep func(*timeline.Header) bool, emit source.Emit) error {
+	var passedOver latest[*timeline.Header]
+	kept := false
+	err := runs(ctx, func(run *timeline.Run) error {
+		if keep(&run.Header) {
+			kept = true
+			return emit(run)
+		}
+		if !kept {
+			header := run.Header
+			passedOver.add(&header, &header)
+		}
+		return nil
+	})
+	if err == nil && !kept {
+		return selection.nothingIn(passedOver.sorted())
+	}
+	return err
 }
 
 // latest keeps one value for each run: that of its latest state, since exports overlap.

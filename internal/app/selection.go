@@ -18,19 +18,31 @@ type Selection struct {
 	Since, Until time.Time
 }
 
-// Matches reports whether the selection holds a run. Names match in any case.
+// Matches reports whether the selection holds a run.
 func (s Selection) Matches(run *timeline.Header) bool {
-	is := func(wanted, name string) bool { return wanted == "" || strings.EqualFold(wanted, name) }
-	until := timeline.At(s.Until).Or(math.MaxInt64)
-	return is(s.Source, run.Source) && is(s.Environment, run.Environment) && (is(s.Job, run.Name) || s.Job == run.Job.ID) &&
-		(s.Run == "" || s.Run == run.ID) && run.Overlaps(timeline.At(s.Since), until-1)
+	return s.names(run) && run.Overlaps(timeline.At(s.Since), timeline.At(s.Until).Or(math.MaxInt64)-1)
 }
+
+// names is Matches whatever the time. Names match in any case.
+func (s Selection) names(run *timeline.Header) bool {
+	is := func(wanted, name string) bool { return wanted == "" || strings.EqualFold(wanted, name) }
+	return is(s.Source, run.Source) && is(s.Environment, run.Environment) && (is(s.Job, run.Name) || s.Job == run.Job.ID) && (s.Run == "" || s.Run == run.ID)
+}
+
+func headersOf(runs []*timeline.Run) []*timeline.Header {
+	headers := make([]*timeline.Header, len(runs))
+	for i, run := range runs {
+		headers[i] = &run.Header
+	}
+	return headers
+}
+
+// IsWindow reports whether the selection is of a stretch of time rather than of a run.
+func (s Selection) IsWindow() bool { return s.Run == "" && (!s.Since.IsZero() || !s.Until.IsZero()) }
 
 // choose returns the latest run selected, and the others selected. Runs are oldest first.
 func (s Selection) choose(runs []*timeline.Run) (chosen *timeline.Run, others []*timeline.Header, err error) {
-	var all []*timeline.Header
 	for _, run := range runs {
-		all = append(all, &run.Header)
 		if s.Matches(&run.Header) {
 			others = append(others, &run.Header)
 			// A run that has not started has nothing to show.
@@ -41,7 +53,7 @@ func (s Selection) choose(runs []*timeline.Run) (chosen *timeline.Run, others []
 	}
 	switch {
 	case chosen == nil:
-		return nil, nil, s.nothingIn(all)
+		return nil, nil, s.nothingIn(headersOf(runs))
 	case s.Run != "" && len(others) > 1:
 		return nil, nil, fmt.Errorf("%d runs have the id %s: %s; add --job, --environment or --source", len(others), s.Run, describe(others))
 	}

@@ -41,8 +41,6 @@ type console struct {
 	stdout, stderr io.Writer
 }
 
-func (c console) warn(warning string) { fmt.Fprintln(c.stderr, "warning:", report.OneLine(warning)) }
-
 // terminal returns the file descriptor of a stream that is a terminal.
 func terminal(stream any) (fd int, ok bool) {
 	file, ok := stream.(*os.File)

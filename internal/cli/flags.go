@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -11,18 +12,29 @@ import (
 
 	"makespan/internal/app"
 	"makespan/internal/source"
+	"makespan/internal/source/tasktable"
+	"makespan/internal/table"
 )
 
 // readFlags say how to read files.
 type readFlags struct {
 	timezone, encoding string
 	allMessages        bool
+
+	columns                                           []string
+	sheet, dateOrder, decimal, durationUnit, timeUnit string
 }
 
 func (f *readFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.timezone, "timezone", "", "`zone` of times written without one, and of times shown, such as Europe/London (default UTC)")
 	flags.StringVar(&f.encoding, "encoding", "", "code page `name` of files that are not Unicode, such as windows-1252")
 	flags.BoolVar(&f.allMessages, "all-messages", false, "keep the messages of what succeeded too; they can hold SQL")
+	flags.StringArrayVar(&f.columns, "column", nil, "read a column of the task table from another header, as in end=complete (`column=header`; repeatable)")
+	flags.StringVar(&f.sheet, "sheet", "", "`name` of the sheet of a workbook to read")
+	flags.StringVar(&f.dateOrder, "date-order", "", "`order` of a date such as 03/04/2025: dmy or mdy")
+	flags.StringVar(&f.decimal, "decimal", "", "decimal `mark` of a number such as 1,234: point or comma")
+	flags.StringVar(&f.durationUnit, "duration-unit", "", "`unit` of durations written without one: ms, s, m, h or d")
+	flags.StringVar(&f.timeUnit, "time-unit", "", "`unit` of times written as a count from the start: ms, s, m or h")
 }
 
 func (f *readFlags) zone() (*time.Location, error) {
@@ -42,6 +54,30 @@ func (f *readFlags) options(c console) (options source.Options, err error) {
 		if options.Encoding, err = htmlindex.Get(f.encoding); err != nil {
 			return options, usagef("--encoding %q is not known; use a name such as windows-1252, shift_jis or utf-16le", f.encoding)
 		}
+	}
+	options.Table, err = f.tableOptions()
+	return options, err
+}
+
+func (f *readFlags) tableOptions() (options source.TableOptions, err error) {
+	options = source.TableOptions{
+		Sheet: f.sheet, Columns: map[string]string{}, DurationUnit: table.Unit(f.durationUnit), TimeUnit: table.Unit(f.timeUnit),
+		DateOrder: table.ParseDateOrder(f.dateOrder), DecimalMark: table.ParseDecimalMark(f.decimal),
+	}
+	for _, pair := range f.columns {
+		name, header, ok := strings.Cut(pair, "=")
+		if _, err := tasktable.ParseColumn(name); err != nil || !ok {
+			return options, usagef("--column %s: %w", pair, cmp.Or(err, errors.New("write it as COLUMN=HEADER")))
+		}
+		options.Columns[name] = header
+	}
+	switch {
+	case f.dateOrder != "" && options.DateOrder == table.UnknownOrder:
+		return options, usagef("--date-order must be dmy or mdy")
+	case f.decimal != "" && options.DecimalMark == 0:
+		return options, usagef("--decimal must be point or comma")
+	case (f.durationUnit != "" && options.DurationUnit == 0) || (f.timeUnit != "" && options.TimeUnit == 0):
+		return options, usagef("--duration-unit and --time-unit must be ms, s, m, h or d")
 	}
 	return options, nil
 }

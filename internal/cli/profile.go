@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -29,10 +28,12 @@ func profileCommand(c console) *cobra.Command {
 		Long: `Show where a run's time went: parallelism, the longest components, the critical path and waits.
 
 A FILE's format is recognised from its content. It may be gzipped, a folder, or - for standard input.
-Of several runs the latest is shown, and the others help to explain it.`,
+Of several runs the latest is shown, and the others help to explain it. With --since or --until,
+all the runs in that window are shown as one night. --format csv writes the runs as a task table.`,
 		Example: `  makespan profile history.json
   makespan profile history.json --run 14883 --vcpus 4
   makespan profile history.json --all --format json
+  makespan profile batch.xlsx --since "2025-03-01 20:00" --until "2025-03-02 06:00"
   makespan profile --matillion https://etl.example.com --user api --run 14883`,
 		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
 	}
@@ -42,7 +43,7 @@ Of several runs the latest is shown, and the others help to explain it.`,
 	flags.IntVar(&f.options.Top, "top", 10, "`length` of each ranking; 0 for all")
 	flags.IntVar(&f.options.VCPUs, "vcpus", 0, "`number` of vCPUs of the Matillion instance, which runs 2 tasks on each")
 	f.selection.register(flags)
-	f.output.register(flags, "text", "json")
+	f.output.register(flags, "text", "json", "csv")
 	f.read.register(flags)
 	f.live.register(flags)
 	return command
@@ -67,10 +68,16 @@ func (f *profileFlags) run(ctx context.Context, c console, files []string) error
 	if err != nil {
 		return err
 	}
-	if f.all {
-		return f.summarise(ctx, c, runs, selection, f.output.options(c, zone))
+	switch options := f.output.options(c, zone); {
+	case f.output.format == "csv":
+		return f.tabulate(ctx, c, runs, selection)
+	case f.all:
+		return f.summarise(ctx, c, runs, selection, options)
+	case selection.IsWindow():
+		return f.night(ctx, c, runs, selection, options)
+	default:
+		return f.explain(ctx, c, runs, selection, options)
 	}
-	return f.explain(ctx, c, runs, selection, f.output.options(c, zone))
 }
 
 func (f *profileFlags) runs(c console, files []string) (app.Runs, error) {
@@ -96,9 +103,7 @@ func (f *profileFlags) explain(ctx context.Context, c console, runs app.Runs, se
 	if err != nil {
 		return err
 	}
-	for _, warning := range p.Warnings {
-		c.warn(warning)
-	}
+	c.warnAll(p.Warnings)
 	return f.output.write(c, func(w io.Writer) error {
 		if f.output.format == "json" {
 			return report.ProfileJSON(w, p, options)
@@ -107,25 +112,43 @@ func (f *profileFlags) explain(ctx context.Context, c console, runs app.Runs, se
 	})
 }
 
-// maxWarnings keeps a long history's warnings from burying its results.
-const maxWarnings = 10
+func (f *profileFlags) night(ctx context.Context, c console, runs app.Runs, selection app.Selection, options report.Options) error {
+	night, err := app.Night(ctx, runs, selection, f.options)
+	if err != nil {
+		return err
+	}
+	c.warnAll(night.Warnings)
+	return f.output.write(c, func(w io.Writer) error {
+		if f.output.format == "json" {
+			return report.NightJSON(w, night, options)
+		}
+		return report.NightText(w, night, options)
+	})
+}
+
+func (f *profileFlags) tabulate(ctx context.Context, c console, runs app.Runs, selection app.Selection) error {
+	chosen, err := app.Select(ctx, runs, selection, f.all || selection.IsWindow())
+	if err != nil {
+		return err
+	}
+	var warnings runWarnings
+	for _, run := range chosen {
+		warnings.add(run.ID, run.Warnings)
+	}
+	c.warnAll(warnings.list())
+	return f.output.write(c, func(w io.Writer) error { return report.TaskTable(w, chosen) })
+}
 
 func (f *profileFlags) summarise(ctx context.Context, c console, runs app.Runs, selection app.Selection, options report.Options) error {
 	profiles, err := app.Summaries(ctx, runs, selection, f.options)
 	if err != nil {
 		return err
 	}
-	warnings := 0
+	var warnings runWarnings
 	for _, p := range profiles {
-		for _, warning := range p.Warnings {
-			if warnings++; warnings <= maxWarnings {
-				c.warn(fmt.Sprintf("run %s: %s", p.ID, warning))
-			}
-		}
+		warnings.add(p.ID, p.Warnings)
 	}
-	if warnings > maxWarnings {
-		c.warn(fmt.Sprintf("and %d more; --format json has them all", warnings-maxWarnings))
-	}
+	c.warnAll(warnings.list())
 	return f.output.write(c, func(w io.Writer) error {
 		if f.output.format == "json" {
 			return report.SummariesJSON(w, profiles)

@@ -116,6 +116,16 @@ func (a *analysis) rankComponents(p *Profile) {
 	}
 }
 
+func (a *analysis) running(elapsed timeline.Millis) []Component {
+	t := newTally(0)
+	for _, leaf := range slices.Concat(a.leaves, a.stalled) {
+		if task := &a.run.Tasks[leaf]; task.Start.Known() && !task.End.Known() {
+			t.add(task.Component(), 1, spanOf(a.run, leaf).length())
+		}
+	}
+	return a.ranking(t, elapsed)
+}
+
 // executions is 1 for a task that ran, however briefly, and 0 for one that did not.
 func executions(task *timeline.Task) int {
 	if task.State == timeline.Skipped || (!task.Start.Known() && task.State != timeline.Succeeded && !task.State.Faulty()) {

@@ -14,6 +14,9 @@ type CriticalPath struct {
 	Work         timeline.Millis `json:"work_ms"`
 	Wait         timeline.Millis `json:"wait_ms"`
 	Causes
+	// Contested is work on an inferred path that ended with every thread busy, so that what came next may have needed
+	// only its thread.
+	Contested timeline.Millis `json:"contested_ms,omitempty"`
 	// ThreadLimit is what the waits for a thread were for; 0 when there were none.
 	ThreadLimit         int  `json:"thread_limit,omitempty"`
 	ThreadLimitInferred bool `json:"thread_limit_inferred,omitempty"`
@@ -41,6 +44,7 @@ func (a *analysis) criticalPath(walked path, locks lockWaits, threads saturation
 	c := &CriticalPath{Inferred: !a.run.HasDependencies, RunsCompared: walked.compared, Tasks: []string{}}
 	work, onPath := newTally(len(walked.steps)), make([]bool, len(a.run.Tasks))
 	blocked := blockages{forLock: map[timeline.Label]spans{}}
+	var previous step
 	for _, s := range walked.steps {
 		if s.pause {
 			c.Wait += s.length()
@@ -48,11 +52,16 @@ func (a *analysis) criticalPath(walked path, locks lockWaits, threads saturation
 			continue
 		}
 		task := &a.run.Tasks[s.task]
+		if c.Inferred && threads.limit > 1 && previous.length() > 0 && s.from.Sub(previous.to) <= a.handover() &&
+			task.Parent == a.run.Tasks[previous.task].Parent && threads.explains(span{previous.to.Add(-a.slack() - 1), s.from}) {
+			c.Contested += previous.length()
+		}
+		previous = s
 		c.Work, onPath[s.task] = c.Work+s.length(), true
 		c.Tasks = append(c.Tasks, cmp.Or(a.run.Labels.ID(task.ID), a.run.Labels.Text(task.Name)))
 		work.add(task.Component(), executions(task), s.length())
 	}
-	if c.Thread > 0 {
+	if c.Thread > 0 || c.Contested > 0 {
 		c.ThreadLimit, c.ThreadLimitInferred = threads.limit, threads.inferred
 	}
 	if a.run.HasDependencies {
@@ -81,17 +90,21 @@ func (a *analysis) explainPause(s step, locks lockWaits, threads saturation, cau
 		rest = rest.without(taken)
 		return taken
 	}
-	var lock timeline.Label
 	var atLock spans
-	if s.inside != timeline.None && a.run.Tasks[s.inside].Lock != timeline.NoLabel {
-		lock = a.run.Tasks[s.inside].Lock
+	if s.inside != timeline.None && lockOf(a.run, a.tree, s.inside) != timeline.NoLabel {
+		lock := lockOf(a.run, a.tree, s.inside)
 		atLock = atLock.extend(lockWait(a.run, a.tree, s.inside))
 		blocked.forLock[lock] = append(blocked.forLock[lock], take(&causes.Lock, atLock.intersect(locks.held[lock]))...)
 	}
 	if s.task != timeline.None && a.tree.IsLeaf(s.task) {
 		// A recorded ready time rules out a wait for a thread before it.
 		ready := a.run.Tasks[s.task].Ready
-		if wait := (span{max(s.from, ready), s.to}); threads.explains(wait) {
+		wait := span{max(s.from, ready), s.to}
+		// Except that some schedulers call a task ready only once it has a thread, long after its dependencies ended.
+		if before := (span{s.from, ready}); a.run.HasDependencies && a.run.Tasks[s.task].Attempt <= 1 && before.length() > a.handover() && threads.explains(before) {
+			wait.from = s.from
+		}
+		if threads.explains(wait) || wait.from < ready {
 			blocked.forThread = append(blocked.forThread, take(&causes.Thread, spans{wait}.intersect(threads.handing.set))...)
 		}
 		take(&causes.Queue, spans{}.extend(span{ready.Or(s.to), s.to}))

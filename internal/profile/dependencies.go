@@ -98,9 +98,18 @@ func (n *inferred) of(task int32) int32 {
 	if queued, ok := family.queuedBy[task]; ok && n.threads.explains(span{queued, waiter.Start}) {
 		ready = min(ready, queued)
 	}
-	next := sort.Search(len(family.byEnd), func(i int) bool {
-		return n.run.EndOf(family.byEnd[i]) > ready || n.compareEnds(family.byEnd[i], task) >= 0
-	})
+	endedBy := func(at timeline.Instant) int {
+		return sort.Search(len(family.byEnd), func(i int) bool {
+			return n.run.EndOf(family.byEnd[i]) > at || n.compareEnds(family.byEnd[i], task) >= 0
+		})
+	}
+	next := endedBy(ready)
+	// A sibling that ended a moment too late is a better explanation than a long gap.
+	if next == 0 || ready.Sub(n.run.EndOf(family.byEnd[next-1])) > n.handover() {
+		if late := endedBy(ready.Add(n.slack())); late > next && ready.Sub(n.run.Tasks[family.byEnd[late-1]].Start) > n.handover() {
+			next = late
+		}
+	}
 	for i := next - 1; i >= 0; i-- {
 		// Which loop hands its place to which differs by run, and is still what the later one waited for.
 		if waiter.Kind == timeline.Loop || next-i > maxRefuted || !n.peers.refute(family.byEnd[i], task) {
@@ -147,6 +156,10 @@ func (a *analysis) neverRan(task int32) bool {
 func (a *analysis) compareEnds(x, y int32) int {
 	if byEnd := cmp.Compare(a.run.EndOf(x), a.run.EndOf(y)); byEnd != 0 {
 		return byEnd
+	}
+	// Of two that reach the last instant seen, one that has not ended will end later.
+	if xEnded, yEnded := a.run.Tasks[x].End.Known(), a.run.Tasks[y].End.Known(); xEnded != yEnded {
+		return cmp.Compare(a.run.Tasks[y].End, a.run.Tasks[x].End)
 	}
 	return cmp.Or(cmp.Compare(a.run.Tasks[x].Start, a.run.Tasks[y].Start), cmp.Compare(x, y))
 }

@@ -51,14 +51,18 @@ func (a *analysis) iterators() []Iterator {
 
 func (a *analysis) addExecution(it *Iterator, task int32) {
 	before := len(it.loops)
+	var running levels
 	for _, loop := range a.tree.Children(task) {
 		if a.run.Tasks[loop].Start.Known() {
-			it.loops = append(it.loops, spanOf(a.run, loop).length())
+			s := spanOf(a.run, loop)
+			it.loops = append(it.loops, s.length())
+			running.add(span{s.from, s.to.Add(-min(a.slack(), s.length()/2))})
 		}
 	}
 	it.Executions++
 	it.Total += spanOf(a.run, task).length()
-	it.AtOnce = max(it.AtOnce, levelsOf(a.run, a.tree.Children(task)).peak(a.window))
+	running.sort()
+	it.AtOnce = max(it.AtOnce, running.peak(a.window))
 	if it.AtOnce > 1 {
 		it.Mode = "concurrent"
 	} else if len(it.loops)-before > 1 {

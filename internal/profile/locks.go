@@ -9,12 +9,29 @@ type lockWaits struct {
 	waiting spans                    // for any lock, whether or not a holder is known
 	held    map[timeline.Label]spans // by lock: the part of its waits that a holder explains
 	holders map[*timeline.Run]spans  // the same by holder
+	names   map[timeline.Label]string
+}
+
+// The lock of a stalled call is known only from other runs that made the same call. It has a label of its own,
+// counting down from unknownLock.
+const unknownLock timeline.Label = -1
+
+// lockOf returns the lock that a task takes, if any.
+func lockOf(run *timeline.Run, tree timeline.Tree, task int32) timeline.Label {
+	if stalled(run, tree, task) && run.Scheduler.LockNoun != "" {
+		return unknownLock - timeline.Label(task)
+	}
+	return run.Tasks[task].Lock
 }
 
 // lockWait returns the time from a task's start until it took its lock, which is when its first child started.
+// A leaf has its lock when it starts, so it can only be seen waiting as the first task of a run.
 func lockWait(run *timeline.Run, tree timeline.Tree, task int32) span {
 	whole := spanOf(run, task)
-	if tree.IsLeaf(task) {
+	if tree.IsLeaf(task) && !stalled(run, tree, task) {
+		if task == 0 {
+			return span{min(run.Start, whole.from), whole.from}
+		}
 		return span{whole.from, whole.from}
 	}
 	for _, child := range tree.Children(task) {
@@ -27,10 +44,10 @@ func lockWait(run *timeline.Run, tree timeline.Tree, task int32) span {
 func lockUse(run *timeline.Run, tree timeline.Tree) (waits, holds map[timeline.Label][]span) {
 	waits, holds = map[timeline.Label][]span{}, map[timeline.Label][]span{}
 	for i := range int32(len(run.Tasks)) {
-		if task := &run.Tasks[i]; task.Lock != timeline.NoLabel && task.Start.Known() {
+		if lock := lockOf(run, tree, i); lock != timeline.NoLabel && run.Tasks[i].Start.Known() {
 			wait := lockWait(run, tree, i)
-			waits[task.Lock] = append(waits[task.Lock], wait)
-			holds[task.Lock] = append(holds[task.Lock], span{wait.to, run.EndOf(i)})
+			waits[lock] = append(waits[lock], wait)
+			holds[lock] = append(holds[lock], span{wait.to, run.EndOf(i)})
 		}
 	}
 	return waits, holds
@@ -43,7 +60,7 @@ func SharesLocks(run, other *timeline.Header) bool {
 }
 
 func (a *analysis) lockWaits(others []*timeline.Run) lockWaits {
-	result := lockWaits{held: map[timeline.Label]spans{}, holders: map[*timeline.Run]spans{}}
+	result := lockWaits{held: map[timeline.Label]spans{}, holders: map[*timeline.Run]spans{}, names: map[timeline.Label]string{}}
 	waitLists, holdLists := lockUse(a.run, a.tree)
 	waits, ours, locks := map[timeline.Label]spans{}, map[timeline.Label]spans{}, map[string]timeline.Label{}
 	// Two tasks inside a lock at once show that it does not exclude them, so neither explains the other's wait.
@@ -55,19 +72,33 @@ func (a *analysis) lockWaits(others []*timeline.Run) lockWaits {
 	}
 	for lock, list := range holdLists {
 		summed := spans(list).total()
-		waits[lock], ours[lock], locks[a.run.Labels.Text(lock)] = union(waitLists[lock]), union(list), lock
+		waits[lock], ours[lock] = union(waitLists[lock]), union(list)
+		if lock > unknownLock {
+			result.names[lock] = a.run.Labels.Text(lock)
+			locks[result.names[lock]] = lock
+		}
 		result.waiting = append(result.waiting, waits[lock]...)
 		blame(a.run, lock, ours[lock], summed-ours[lock].total())
 	}
 	for _, other := range others {
-		if len(locks) == 0 || !SharesLocks(&a.run.Header, &other.Header) {
+		if len(waits) == 0 || !SharesLocks(&a.run.Header, &other.Header) {
 			continue
 		}
 		_, theirs := lockUse(other, other.Tree())
+		holds := map[timeline.Label]spans{}
 		for label, list := range theirs {
+			if holds[label] = union(list); label <= unknownLock {
+				continue
+			}
 			if lock, ok := locks[other.Labels.Text(label)]; ok {
-				holds := union(list)
-				blame(other, lock, holds, holds.intersect(ours[lock]).total())
+				blame(other, lock, holds[label], holds[label].intersect(ours[lock]).total())
+			}
+		}
+		for _, call := range first(a.stalled, maxStalled) {
+			if label := a.lockOfSameCall(call, other); label != timeline.NoLabel {
+				lock := lockOf(a.run, a.tree, call)
+				result.names[lock] = other.Labels.Text(label)
+				blame(other, lock, holds[label], 0)
 			}
 		}
 	}
@@ -79,4 +110,17 @@ func (a *analysis) lockWaits(others []*timeline.Run) lockWaits {
 		result.holders[holder] = union(list)
 	}
 	return result
+}
+
+// maxStalled bounds the search for the locks of stalled calls, of which a real run has a few.
+const maxStalled = 64
+
+func (a *analysis) lockOfSameCall(call int32, other *timeline.Run) timeline.Label {
+	job, name := a.run.Labels.Text(a.run.Tasks[call].Job), a.run.Labels.Text(a.run.Tasks[call].Name)
+	for i := range other.Tasks {
+		if task := &other.Tasks[i]; task.Lock != timeline.NoLabel && other.Labels.Text(task.Name) == name && other.Labels.Text(task.Job) == job {
+			return task.Lock
+		}
+	}
+	return timeline.NoLabel
 }

@@ -58,7 +58,9 @@ func newPeers(run *timeline.Run, tree timeline.Tree, others []*timeline.Run) (li
 				twins[task] = int32(i)
 			}
 		}
-		list = append(list, peer{other, twins})
+		if slices.ContainsFunc(twins, func(twin int32) bool { return twin != timeline.None }) {
+			list = append(list, peer{other, twins})
+		}
 		if tasks += len(other.Tasks); tasks >= maxPeerTasks {
 			break
 		}

@@ -40,21 +40,14 @@ type Profile struct {
 	FailureCount    int         `json:"failure_count"`
 	Failures        []Failure   `json:"failures"`
 
+	// Running is what an unfinished run is doing, the longest first.
+	Running []Component `json:"running,omitempty"`
+
 	// These two are left out of a summary.
 	CriticalPath *CriticalPath `json:"critical_path,omitempty"`
 	Waits        *Waits        `json:"waits,omitempty"`
 
 	Warnings []string `json:"warnings"`
-}
-
-// Failure is a component where a fault began.
-type Failure struct {
-	Job     string           `json:"job"`
-	Name    string           `json:"name"`
-	Task    string           `json:"task,omitempty"`
-	At      timeline.Instant `json:"at"`
-	Handled bool             `json:"handled"`
-	Message string           `json:"message"`
 }
 
 // Summarise profiles a run on its own, without the critical path and the causes of waits.
@@ -82,8 +75,9 @@ type analysis struct {
 	run     *timeline.Run
 	tree    timeline.Tree
 	window  span
-	threads int // the limit, when known
-	leaves  []int32
+	threads int     // the limit, when known
+	leaves  []int32 // those that work
+	stalled []int32
 	levels  levels
 }
 
@@ -94,7 +88,9 @@ func newAnalysis(run *timeline.Run, options Options) *analysis {
 		a.window = span{run.Start, run.Horizon()}
 	}
 	for i := range int32(len(run.Tasks)) {
-		if a.tree.IsLeaf(i) {
+		if stalled(run, a.tree, i) {
+			a.stalled = append(a.stalled, i)
+		} else if a.tree.IsLeaf(i) {
 			a.leaves = append(a.leaves, i)
 		}
 	}
@@ -106,24 +102,28 @@ func (a *analysis) summary() *Profile {
 	run := a.run
 	p := &Profile{
 		Header: run.Header, VCPUs: a.VCPUs, Elapsed: run.Elapsed(), QueuedFor: queueOf(run).length(),
-		Tasks: len(run.Tasks), Leaves: len(a.leaves), Warnings: append([]string{}, run.Warnings...),
+		Tasks: len(run.Tasks), Leaves: len(a.leaves) + len(a.stalled), Warnings: append([]string{}, run.Warnings...),
 	}
 	p.Threads = a.threads
 	p.Parallelism, p.Idle = a.levels.parallelism(a.window)
 	a.rankComponents(p)
+	if run.State == timeline.Running {
+		p.Running = a.running(p.Elapsed)
+	}
 	iterators := a.iterators()
 	p.IteratorCount, p.Iterators = len(iterators), first(iterators, a.Top)
-	failures := run.Failures()
-	p.FailureCount, p.Failures = len(failures), []Failure{}
-	for _, failure := range first(failures, a.Top) {
-		task := &run.Tasks[failure.Task]
-		job, name := a.names(task.Component())
-		p.Failures = append(p.Failures, Failure{job, name, run.Labels.ID(task.ID), task.End, failure.Handled, failure.Message})
-	}
+	failures := Failures(run)
+	p.FailureCount, p.Failures = len(failures), first(failures, a.Top)
 	if a.threads > 0 && p.Parallelism.Peak > a.threads {
 		p.warn("%d tasks ran at once, more than the limit of %d threads; the limit is wrong, and the peak was used instead", p.Parallelism.Peak, a.threads)
 	}
 	return p
+}
+
+// stalled reports whether a task is a call that never got as far as its first child. That is waiting, not work.
+func stalled(run *timeline.Run, tree timeline.Tree, task int32) bool {
+	t := &run.Tasks[task]
+	return t.Kind == timeline.Call && tree.IsLeaf(task) && (t.State == timeline.Running || t.State == timeline.Cancelled)
 }
 
 // spanOf returns when a task ran, which is an empty span at no time for one that never started.

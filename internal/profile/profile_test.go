@@ -56,7 +56,7 @@ func TestOtherRunsRuleOutACoincidence(t *testing.T) {
 	expect(t, "with a peer", pathOf(explain(run, peer)), "1 3")
 
 	edited := timelinetest.Run(t, "3", "cause 0-5000 revision=2", "chance 0-8000 revision=2", "next 5010-9000 revision=2")
-	expect(t, "with an edited peer", pathOf(explain(run, edited)), "2 3")
+	expect(t, "with an edited peer", fmt.Sprint(pathOf(explain(run, edited)), " ", explain(run, edited).CriticalPath.RunsCompared), "2 3 0")
 	peer.Name = "another job"
 	expect(t, "with another job", pathOf(explain(run, peer)), "2 3")
 }
@@ -144,4 +144,34 @@ func TestADeepRunNeedsNoStack(t *testing.T) {
 	}
 	p := explain(run)
 	expect(t, "path and failure", pathOf(p)+" "+p.Failures[0].Task, "199999 199999")
+}
+
+func TestACallThatNeverGotItsLockIsWaiting(t *testing.T) {
+	run := timelinetest.Run(t, "1", "sales 0-8000 kind=call state=cancelled")
+	p := explain(run, timelinetest.Run(t, "2", "sales 0-9000 lock=Sales", "write 0-9000 in=sales"))
+	expect(t, "work and locks", fmt.Sprint(p.Work, p.Waits.Locks, p.CriticalPath.Lock), "0 [{Sales {8000 8000}}] 8000")
+	expect(t, "alone", explain(run).Waits.Idle, profile.Causes{PossibleLock: 8000})
+}
+
+func TestARunOfLockedLeavesWaitsBeforeItsFirst(t *testing.T) {
+	p := explain(timelinetest.Run(t, "1", "write 9000-9500 lock=sales"), timelinetest.Run(t, "2", "write 0-9000 lock=sales"))
+	expect(t, "idle and path", fmt.Sprint(p.Waits.Idle.Lock, p.CriticalPath.Lock), "9000 9000")
+}
+
+func TestAFanOutThroughFewThreadsIsContested(t *testing.T) {
+	run := timelinetest.Run(t, "1", "a 0-1000", "b 0-1001", "c 1002-2000", "d 1003-2001")
+	run.Threads = 2
+	expect(t, "at the limit", explain(run).CriticalPath.Contested, timeline.Millis(1001))
+	run.Threads = 4
+	expect(t, "below it", explain(run).CriticalPath.Contested, timeline.Millis(0))
+}
+
+func TestThePathOfARunningRunEndsInWhatIsRunning(t *testing.T) {
+	p := explain(timelinetest.Run(t, "1", "long 0- state=running", "a 0-5000", "b 5000-9000"))
+	expect(t, "path", pathOf(p), "1")
+}
+
+func TestAMillisecondOfOverlapIsStillOneAfterAnother(t *testing.T) {
+	p := explain(timelinetest.Run(t, "1", "each 0-9000 kind=iterator", "l#1 0-5001 in=each kind=loop", "l#2 5000-9000 in=each kind=loop"))
+	expect(t, "path and mode", pathOf(p)+" "+p.Iterators[0].Mode, "2 3 serial")
 }

@@ -26,7 +26,8 @@ func drawRun(t *rapid.T, id string) *timeline.Run {
 
 func naiveLeaves(run *timeline.Run) (leaves []int32) {
 	for i := range int32(len(run.Tasks)) {
-		if !slices.ContainsFunc(run.Tasks, func(t timeline.Task) bool { return t.Parent == i }) {
+		waiting := run.Tasks[i].Kind == timeline.Call && (run.Tasks[i].State == timeline.Running || run.Tasks[i].State == timeline.Cancelled)
+		if !waiting && !slices.ContainsFunc(run.Tasks, func(t timeline.Task) bool { return t.Parent == i }) {
 			leaves = append(leaves, i)
 		}
 	}
@@ -129,7 +130,7 @@ func TestEveryMillisecondIsAccountedFor(t *testing.T) {
 
 // drawNested draws a well-formed run, whose instants are all different so that there is one right path.
 func drawNested(t *rapid.T) *timeline.Run {
-	run := timeline.NewRun(timelinetest.Scheduler)
+	run := timeline.NewRun(timeline.Scheduler{})
 	var open []int32
 	now := timelinetest.Epoch
 	closeOne := func(at int) {

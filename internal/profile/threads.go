@@ -56,6 +56,9 @@ const maxSlots = 128
 // handover is the longest pause between tasks that needs no explanation.
 func (a *analysis) handover() timeline.Millis { return max(a.run.Scheduler.Handover, a.run.Resolution) }
 
+// slack is how far a task can seem to overlap the one that it followed, when their times are taken on different threads.
+func (a *analysis) slack() timeline.Millis { return min(a.run.Scheduler.Handover/20, 10) }
+
 // explains reports whether a task that waited through a span, and then started, was waiting for a thread.
 func (s saturation) explains(wait span) bool {
 	return s.full.measure(wait) > 0 && s.handing.measure(span{wait.to - 1, wait.to}) > 0

@@ -102,7 +102,7 @@ func (a *analysis) blameLocks(w *Waits, locks lockWaits, idle spans) spans {
 	var explained []span
 	for lock, set := range locks.held {
 		explained = append(explained, set...)
-		w.Locks = append(w.Locks, Lock{a.run.Labels.Text(lock), blocked(set)})
+		w.Locks = append(w.Locks, Lock{locks.names[lock], blocked(set)})
 	}
 	for run, set := range locks.holders {
 		w.Holders = append(w.Holders, Holder{run.ID, run.Name, run.Environment, blocked(set)})

@@ -12,7 +12,7 @@ type step struct {
 	// task worked through the step, or for a pause is the one that started at its end, or None.
 	task  int32
 	pause bool
-	// inside is set for a pause at the very start of a parent, to that parent; otherwise it is None.
+	// inside is the task whose lock a pause may be for, or None.
 	inside int32
 }
 
@@ -41,7 +41,9 @@ func (a *analysis) walkBack(before predecessors) path {
 			task, waiter = child, timeline.None
 			continue
 		}
-		if a.tree.IsLeaf(task) {
+		if stalled(a.run, a.tree, task) {
+			backTo(a.run.Tasks[task].Start, step{task: timeline.None, pause: true, inside: task})
+		} else if a.tree.IsLeaf(task) {
 			backTo(a.run.Tasks[task].Start, step{task: task, inside: timeline.None})
 		}
 		for waiter = task; task != timeline.None && !left[task]; waiter = task {
@@ -56,7 +58,7 @@ func (a *analysis) walkBack(before predecessors) path {
 			backTo(a.run.Tasks[task].Start.Or(cursor), step{task: waiter, pause: true, inside: task})
 		}
 	}
-	backTo(a.window.from, step{task: waiter, pause: true, inside: timeline.None})
+	backTo(a.window.from, step{task: waiter, pause: true, inside: waiter})
 	slices.Reverse(steps)
 	return path{steps, before.compared()}
 }

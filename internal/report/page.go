@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"makespan/internal/timeline"
 )
 
 // width is the most columns that a line of text takes.
@@ -61,12 +63,14 @@ func (p *page) heading(title, remark string) {
 func (p *page) lead(sentence string) { p.raw(p.styled(ansi.Style{}.Bold(), OneLine(sentence))) }
 
 // note writes a sentence under a heading, wrapped at spaces.
-func (p *page) note(format string, args ...any) {
-	line := " "
-	for word := range strings.FieldsSeq(OneLine(fmt.Sprintf(format, args...))) {
-		if len(line) > 1 && ansi.StringWidth(line)+1+ansi.StringWidth(word) > width {
+func (p *page) note(format string, args ...any) { p.indented("  ", fmt.Sprintf(format, args...)) }
+
+func (p *page) indented(indent, text string) {
+	line := indent[1:]
+	for word := range strings.FieldsSeq(OneLine(text)) {
+		if len(line) >= len(indent) && ansi.StringWidth(line)+1+ansi.StringWidth(word) > width {
 			p.raw(line)
-			line = " "
+			line = indent[1:]
 		}
 		line += " " + word
 	}
@@ -112,6 +116,10 @@ func (p *page) table(alignment string, header []string, rows [][]string) {
 			p.raw(line.String())
 		}
 	}
+}
+
+func (p *page) madeBy() []string {
+	return []string{"Report", fmt.Sprintf("makespan %s, %s", p.Version, clock(timeline.At(p.Now), p.Zone))}
 }
 
 // leftOut says what a shortened list does not show.

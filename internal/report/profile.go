@@ -66,12 +66,13 @@ func ProfileText(w io.Writer, p *profile.Profile, others []*timeline.Header, opt
 	}
 	out.facts(others)
 	out.failures()
+	out.running()
 	if p.Start.Known() && p.Tasks > 0 {
 		out.parallelism()
 		out.components()
 		out.criticalPath()
+		out.waits()
 	}
-	out.waits()
 	out.iterators()
 	return out.writeTo(w)
 }
@@ -109,9 +110,9 @@ func (out *profilePage) facts(others []*timeline.Header) {
 		[]string{"Size", fmt.Sprintf("%s, %s, %s", count(p.Tasks, "task"), leaves, count(p.Components, "component"))},
 		[]string{"Work", work})
 	if len(others) > 0 {
-		rows = append(rows, []string{"Other runs", otherRuns(others)})
+		rows = append(rows, []string{"Other runs", otherRuns(p.Name, others)})
 	}
-	rows = append(rows, []string{"Report", fmt.Sprintf("makespan %s, %s", out.Version, clock(timeline.At(out.Now), out.Zone))})
+	rows = append(rows, out.madeBy())
 	out.raw("")
 	out.table("ll", nil, rows)
 }
@@ -128,17 +129,21 @@ func threadLimit(p *profile.Profile) string {
 	return fmt.Sprintf("%d, from %s at %d tasks each", p.Threads, count(p.VCPUs, "vCPU"), p.Scheduler.ThreadsPerCPU)
 }
 
-func otherRuns(others []*timeline.Header) string {
+func otherRuns(job string, others []*timeline.Header) string {
 	var ids []string
 	length := 0
 	for _, other := range slices.Backward(others) {
-		if length += len(other.ID) + 2; length > 50 && len(ids) > 0 {
+		id := shortenName(other.ID, 40)
+		if other.Name != job {
+			id += " (" + shortenName(other.Name, 30) + ")"
+		}
+		if length += len(id) + 2; length > 50 && len(ids) > 0 {
 			ids = append(ids, fmt.Sprintf("%s more", number(len(others)-len(ids))))
 			break
 		}
-		ids = append(ids, shortenName(other.ID, 50))
+		ids = append(ids, id)
 	}
-	return list(ids) + "; choose with --run, list with --all"
+	return list(ids) + "; see --run, --all or --since"
 }
 
 func (out *profilePage) failures() {
@@ -153,14 +158,28 @@ func (out *profilePage) failures() {
 	}
 	for _, f := range p.Failures {
 		remark := ""
+		if f.Times > 1 {
+			remark = ", " + count(f.Times, "time")
+		}
 		if f.Handled {
-			remark = " (handled by the job)"
+			remark += " (handled or retried)"
 		}
 		out.note("%s%s: %s", out.name(f.Job, f.Name), remark, cmp.Or(shorten(f.Message, 5*width), "no message was recorded"))
 	}
 	out.leftOut(len(p.Failures), p.FailureCount, "failure", "")
 	if p.Message != "" && !slices.ContainsFunc(p.Failures, func(f profile.Failure) bool { return f.Message == p.Message }) {
 		out.note("The run: %s", shorten(p.Message, 5*width))
+	}
+}
+
+func (out *profilePage) running() {
+	var rows [][]string
+	for _, c := range out.p.Running {
+		rows = append(rows, []string{duration(c.Total), number(c.Executions), out.name(c.Job, c.Name)})
+	}
+	if len(rows) > 0 {
+		out.heading("Still running", "as of "+clock(out.p.Horizon(), out.Zone))
+		out.table("rrn", []string{"so far", "at once", "component"}, rows)
 	}
 }
 
@@ -190,7 +209,9 @@ func (out *profilePage) components() {
 
 func bearing(c profile.Component, lock string) string {
 	switch {
-	case c.OnPath > 0 && c.OnPath == c.Total:
+	case c.Total == 0:
+		return ""
+	case c.OnPath == c.Total:
 		return "on it"
 	case c.OnPath > 0 && c.OnPath >= max(c.HeldLock, c.HeldThread):
 		return "on it for " + duration(c.OnPath)
@@ -222,6 +243,10 @@ func (out *profilePage) criticalPath() {
 	out.leftOut(len(rows), path.ComponentCount, "component", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, p.Elapsed)))
 	out.note("Work %s (%s) and waiting %s (%s)%s.", duration(path.Work), percent(path.Work, p.Elapsed),
 		duration(path.Wait), percent(path.Wait, p.Elapsed), out.causes(path.Causes))
+	if fraction(path.Contested, p.Elapsed) >= noticeable {
+		out.note("%s of that work ended with %s, so what followed may have waited for its thread rather than its result.",
+			duration(path.Contested), threadsBusy(path))
+	}
 	if path.LongestChain != nil {
 		out.note("The longest chain of dependencies is %s of work: more threads alone cannot beat that.", duration(*path.LongestChain))
 	}
@@ -234,7 +259,7 @@ func (out *profilePage) causes(c profile.Causes) string {
 		text string
 	}{
 		{c.Lock, fmt.Sprintf("for %ss in use", lockNoun(out.p))},
-		{c.Thread, "for a thread with " + threadsBusy(out.p.CriticalPath)},
+		{c.Thread, "with " + threadsBusy(out.p.CriticalPath)},
 		{c.PossibleLock, fmt.Sprintf("to enter %ss with no holder in the input", lockNoun(out.p))},
 		{c.Queue, "with tasks ready but queued"},
 		{c.Handover, "in short pauses between tasks"},
@@ -252,12 +277,11 @@ func (out *profilePage) causes(c profile.Causes) string {
 
 func (out *profilePage) waits() {
 	p, w := out.p, out.p.Waits
-	if !p.Start.Known() {
-		return
-	}
 	out.heading("Waits", "")
-	if p.Due.Known() {
-		out.note("Started %s after it was due.", duration(w.Late))
+	if p.Due.Known() && w.Late < profile.LateAfter {
+		out.note("Started %s after it was due; under a minute is polling, not lateness.", duration(w.Late))
+	} else if p.Due.Known() {
+		out.note("Started %s late. To see what held the threads, profile the night with --since and --until.", duration(w.Late))
 	}
 	if p.Queued.Known() {
 		out.note("Queued for %s before it started%s.", duration(p.QueuedFor), behind(w))

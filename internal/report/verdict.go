@@ -14,6 +14,9 @@ const noticeable = 0.05
 
 // verdict sums a full profile up in two or three sentences.
 func verdict(p *profile.Profile) []string {
+	if p.Tasks == 0 {
+		return slices.DeleteFunc([]string{outcome(p), failure(p), "Its record holds no tasks, so there is nothing more to profile."}, func(s string) bool { return s == "" })
+	}
 	lines := slices.DeleteFunc([]string{outcome(p), p.Caveat, failure(p), chiefWait(p), chiefComponent(p)}, func(s string) bool { return s == "" })
 	if len(lines) == 1 {
 		lines = append(lines, "No task took any measurable time.")
@@ -45,6 +48,9 @@ func outcome(p *profile.Profile) string {
 		timeline.Succeeded: "succeeded in", timeline.Failed: "failed after", timeline.Cancelled: "was cancelled after",
 		timeline.Running: "is still running after", timeline.Lost: "was lost after",
 	}[p.State]
+	if p.Tasks == 0 {
+		return fmt.Sprintf("%s %s %s.", subject, cmp.Or(verb, "took"), duration(p.Elapsed))
+	}
 	return fmt.Sprintf("%s %s %s, running %.1f tasks at once on average.", subject, cmp.Or(verb, "took"), duration(p.Elapsed), p.Parallelism.Mean)
 }
 
@@ -75,17 +81,34 @@ func chiefWait(p *profile.Profile) string {
 	}
 	chief := slices.MaxFunc([]candidate{
 		{max(path.Lock, idle.Lock), lockSentence},
-		{path.Thread, fmt.Sprintf("Its critical path waited %s for a free thread, with %s.", share(path.Thread), threadsBusy(path))},
+		{path.Thread, fmt.Sprintf("Its critical path waited %s for a thread, with %s.", share(path.Thread), threadsBusy(path))},
 		{idle.PossibleLock, fmt.Sprintf("For %s it did nothing but wait to enter %ss, which another run may have held.", share(idle.PossibleLock), lockNoun(p))},
+		{contested(path), fmt.Sprintf("For %s of its critical path, what came next may only have needed a thread, with %s.", share(path.Contested), threadsBusy(path))},
 		{path.Queue, fmt.Sprintf("Its critical path spent %s ready but queued.", share(path.Queue))},
 		{idle.Unexplained, fmt.Sprintf("For %s nothing was running, and the data shows no cause.", share(idle.Unexplained))},
 		{path.Handover / 2, fmt.Sprintf("Its critical path spent %s in the scheduler's pauses between tasks.", share(path.Handover))},
+		{lateness(p.Waits), fmt.Sprintf("It started %s after it was due.", duration(p.Waits.Late))},
 		{p.QueuedFor, fmt.Sprintf("Before it started it was queued for %s%s.", duration(p.QueuedFor), behind(p.Waits))},
 	}, func(x, y candidate) int { return cmp.Compare(x.time, y.time) })
-	if fraction(chief.time, p.Elapsed) < noticeable || chief.time <= p.Scheduler.Handover {
+	if float64(chief.time) < noticeable*float64(p.Elapsed) || chief.time < max(1, p.Scheduler.Handover) {
 		return ""
 	}
 	return chief.sentence
+}
+
+// contested is doubtful twice over when the limit is inferred too, and so stays out of the verdict.
+func contested(path *profile.CriticalPath) timeline.Millis {
+	if path.ThreadLimitInferred {
+		return 0
+	}
+	return path.Contested / 2
+}
+
+func lateness(w *profile.Waits) timeline.Millis {
+	if w.Late < profile.LateAfter {
+		return 0
+	}
+	return w.Late
 }
 
 func chiefComponent(p *profile.Profile) string {
@@ -108,9 +131,9 @@ func basis(path *profile.CriticalPath) string {
 func lockNoun(p *profile.Profile) string { return cmp.Or(p.Scheduler.LockNoun, "lock") }
 
 func threadsBusy(path *profile.CriticalPath) string {
-	busy := fmt.Sprintf("all %d busy", path.ThreadLimit)
+	busy := fmt.Sprintf("all %d threads busy", path.ThreadLimit)
 	if path.ThreadLimit == 1 {
-		busy = "the only one busy"
+		busy = "the only thread busy"
 	}
 	if path.ThreadLimitInferred {
 		return busy + " (limit inferred)"

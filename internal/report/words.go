@@ -96,9 +96,9 @@ func OneLine(text string) string {
 	}, text)
 }
 
-// shorten fits text on one line of a width.
+// shorten fits a message on one line of a width. The cause is at its start or, in a traceback, at its end.
 func shorten(text string, width int) string {
-	return ansi.Truncate(strings.Join(strings.Fields(OneLine(text)), " "), width, "…")
+	return shortenName(strings.Join(strings.Fields(text), " "), width)
 }
 
 // shortenName cuts from the middle, since long names tend to differ at their ends.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 
 	"makespan/internal/secret"
@@ -25,7 +26,7 @@ func TestMask(t *testing.T) {
 		"etl:tiger@tcp(db:3306)/x":                                "etl:***@tcp(db:3306)/x",
 		"CREATE USER x WITH PASSWORD 'it''s a secret' LOGIN":      "CREATE USER x WITH PASSWORD *** LOGIN",
 		"ALTER USER x IDENTIFIED BY tiger;":                       "ALTER USER x IDENTIFIED BY ***;",
-		"CREATE LOGIN x WITH PASSWORD = N'two words'":             "CREATE LOGIN x WITH PASSWORD = N***",
+		"CREATE LOGIN x WITH PASSWORD = N'two words'":             "CREATE LOGIN x WITH PASSWORD = ***",
 		"COPY t CREDENTIALS=(AWS_KEY_ID='a' AWS_SECRET_KEY='b')":  "COPY t CREDENTIALS=***",
 		"COPY t CREDENTIALS 'aws_access_key_id=a;x=b' CSV":        "COPY t CREDENTIALS *** CSV",
 		"SECRET_ACCESS_KEY 'abc' REGION 'eu'":                     "SECRET_ACCESS_KEY *** REGION 'eu'",
@@ -50,11 +51,29 @@ func TestMask(t *testing.T) {
 	}
 }
 
+func TestMaskLeavesNoPartOfASecret(t *testing.T) {
+	for _, text := range []string{
+		"PASSWORD_PROD=Nut8x", "v_password_dwh = 'Nut8x'", "DB_PASS=Nut8x", `{"db_pass":"Nut8x"}`, `{"name":"db_password","value":"Nut8x"}`,
+		"os.environ['DB_PASSWORD'] = 'Nut8x'", "headers['Authorization'] = 'Basic Nut8x'", "get(url, auth=('bob', 'Nut8x'))",
+		"context.updateVariable('db_password','Nut8x')", "Command '['curl', '-u', 'bob:Nut8x', 'x']'", "['snowsql', '--password', 'Nut8x']",
+		"curl -s \\\n  -u bob:Nut8x url", "sshpass -p Nut8x ssh", "sqlcmd -U bob -P 'Nut 8x' -Q", "Ocp-Apim-Subscription-Key: Nut8x", "postgresql://bob@corp.example.com:Nut8x@h/db",
+		"SECRET_STRING='Nut8x'", "PASSWORD $$Nut8x$$", "private_key_base64=Nut8x", "OAuthPvtKey=Nut8x", "Authorization: ApiKey Nut8x",
+		`Authorization: Snowflake Token="Nut8x"`, "UID=bob;PWD=Nut 8x;", "password=Nut8x", "password: Nut8x", "(KEY_ID 'a', SECRET 'Nut8x')", "secretAccessKey: Nut8x",
+	} {
+		if got := secret.Mask(text); strings.Contains(got, "8x") || strings.Contains(got, "N*") || strings.Contains(got, "Nut") {
+			t.Errorf("Mask(%q) = %q", text, got)
+		}
+	}
+}
+
 func TestMaskKeepsOrdinaryErrors(t *testing.T) {
 	for _, text := range []string{
 		`password authentication failed for user "etl"`,
 		"duplicate key value violates unique constraint: Key (id)=(7) already exists",
 		"https://etl.example.com:8443/path/to@v2 timed out",
+		"Error retrieving secret: AccessDeniedException", "Secret 'prod/dwh' not found", "Unexpected token: FROM", "tests passed: 12",
+		"Failed to refresh token: Connection refused", "Access denied (using password: YES)", "/etc/secret: No such file",
+		"Bearer authentication failed", "abfss://container-name-that-is-long@account.example.com",
 		"mail to ops@example.com bounced",
 		"Object 'DB.PUBLIC.TOKENS' does not exist or not authorized.",
 		"syntax error: unexpected token 'FROM' at line 3",

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"strings"
 
 	"github.com/go-faster/jx"
@@ -17,6 +16,9 @@ var ErrCutShort = errors.New("it is cut short; download or export it again")
 
 // unrecognisedError is an input that is no scheduler's history, which in a folder is passed over.
 type unrecognisedError struct{ error }
+
+// NotHistory marks an error as being about such an input.
+func NotHistory(err error) error { return unrecognisedError{err} }
 
 // Unrecognised says what an input is, when it is none of the formats.
 func Unrecognised(in *Input, formats ...Format) error {
@@ -29,10 +31,14 @@ func Unrecognised(in *Input, formats ...Format) error {
 	switch {
 	case len(head) == 0 && len(in.Head) < headSize:
 		return unrecognisedError{errors.New("it is empty; check that the download or export succeeded")}
-	case strings.HasPrefix(http.DetectContentType(head), "text/html") || bytes.Contains(bytes.ToLower(head[:min(len(head), 512)]), []byte("<html")):
+	case in.IsHTML():
 		return unrecognisedError{errors.New("it is an HTML page, probably a login or error page; check the address and credentials, and download it again")}
+	case bytes.HasPrefix(in.Head, []byte("\xd0\xcf\x11\xe0")):
+		return errors.New("it is an old or password-protected Excel workbook; save it as .xlsx with no password, or as CSV")
+	case bytes.IndexByte(in.Head[:min(len(in.Head), 2)], 0) >= 0:
+		return unrecognisedError{errors.New("it is not UTF-8 text; if it is UTF-16 with no byte order mark, add --encoding utf-16le or utf-16be")}
 	case !in.IsJSON():
-		return unrecognisedError{errors.New("it is not JSON; " + expected)}
+		return unrecognisedError{errors.New("it is not JSON or a table; " + expected)}
 	}
 	if err := JSONFault(in.Head, 0); err != nil && (len(in.Head) < headSize || !errors.Is(err, ErrCutShort)) {
 		return err

@@ -45,11 +45,15 @@ func Open(path string, options Options, use func(*Input) error) error {
 		return pathError(path, err)
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > MaxInput {
+	info, err := file.Stat()
+	if err != nil {
+		return pathError(path, err)
+	}
+	if info.Size() > MaxInput {
 		return fmt.Errorf("%s: %w", path, errTooLarge)
 	}
 	return withInput(path, file, options, func(in *Input) error {
-		in.Path = path
+		in.Path, in.Size = path, info.Size()
 		return use(in)
 	})
 }
@@ -78,6 +82,7 @@ func (in *Input) Beside(name string, use func(*Input) error) (found bool, err er
 
 // ReadInput emits the validated runs of an input that is in one of the formats.
 func ReadInput(ctx context.Context, in *Input, formats []Format, emit Emit) error {
+	in.Formats = formats
 	for _, format := range formats {
 		if format.Recognises(in) {
 			return format.Read(ctx, in, in.Checked(in.Name, emit))

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"makespan/internal/table"
 )
 
 // MaxInput is the most bytes that one file may hold, after decompression.
@@ -28,6 +32,10 @@ type Input struct {
 	Name string
 	// Path is where it is on disk; empty for a stream.
 	Path string
+	// Size is its length on disk; 0 for a stream.
+	Size int64
+	// Formats are all that it could have been in.
+	Formats []Format
 	// Head is how the text begins: all of it, when it is short.
 	Head []byte
 }
@@ -43,7 +51,7 @@ func NewInput(name string, r io.Reader, options Options) (*Input, error) {
 		raw = bufio.NewReaderSize(unzipped, headSize)
 	}
 	var unmarked transform.Transformer = transform.Nop
-	if options.Encoding != nil {
+	if magic, _ := raw.Peek(4); options.Encoding != nil && !table.IsWorkbook(magic) {
 		unmarked = options.Encoding.NewDecoder()
 	}
 	text := bufio.NewReaderSize(transform.NewReader(&limited{raw, MaxInput}, unicode.BOMOverride(unmarked)), headSize)
@@ -58,6 +66,12 @@ func NewInput(name string, r io.Reader, options Options) (*Input, error) {
 func (in *Input) IsJSON() bool {
 	text := bytes.TrimSpace(in.Head)
 	return len(text) > 0 && (text[0] == '{' || (text[0] == '[' && !startsBracketedName(text)))
+}
+
+// IsHTML reports whether the input begins like a web page.
+func (in *Input) IsHTML() bool {
+	return strings.HasPrefix(http.DetectContentType(in.Head), "text/html") ||
+		(bytes.HasPrefix(bytes.TrimSpace(in.Head), []byte("<")) && bytes.Contains(bytes.ToLower(in.Head), []byte("<html")))
 }
 
 // startsBracketedName tells a table whose first header is "[name]" from a JSON array.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"makespan/internal/secret"
+	"makespan/internal/table"
 	"makespan/internal/timeline"
 )
 
@@ -25,10 +27,22 @@ type Options struct {
 	Encoding encoding.Encoding
 	// Zone is that of times written without one. The default is UTC.
 	Zone *time.Location
+	// Table settles what tables leave open.
+	Table TableOptions
 	// AllMessages keeps the messages of what succeeded too. They often hold SQL.
 	AllMessages bool
 	// Warn receives what concerns a whole input rather than one run. It may be nil.
 	Warn func(warning string)
+}
+
+// TableOptions say how to read tables. With the zero value, whatever is ambiguous is refused.
+type TableOptions struct {
+	// Columns maps columns of the task table to headers, or to "" to leave one unread.
+	Columns                map[string]string
+	Sheet                  string
+	DateOrder              table.DateOrder
+	DecimalMark            byte
+	DurationUnit, TimeUnit time.Duration
 }
 
 // KeepsMessage reports whether a run or task in the state keeps its message, so that readers can skip the others.
@@ -47,6 +61,8 @@ type Emit func(*timeline.Run) error
 // Format reads one scheduler's files.
 type Format struct {
 	Scheduler timeline.Scheduler
+	// Dialects are any further schedulers whose history it reads.
+	Dialects []timeline.Scheduler
 	// Title names the files in a list of what can be read.
 	Title string
 	// Recognises judges an input by its head.
@@ -56,6 +72,19 @@ type Format struct {
 	Folder func(names []string) []string
 	// Read emits the input's runs. They need not be validated, nor their messages masked.
 	Read func(ctx context.Context, in *Input, emit Emit) error
+}
+
+// SchedulerNamed finds a scheduler among those of the formats.
+func SchedulerNamed(formats []Format, name string) (timeline.Scheduler, bool) {
+	for _, format := range formats {
+		if format.Scheduler.Name == name {
+			return format.Scheduler, true
+		}
+		if at := slices.IndexFunc(format.Dialects, func(s timeline.Scheduler) bool { return s.Name == name }); at >= 0 {
+			return format.Dialects[at], true
+		}
+	}
+	return timeline.Scheduler{}, false
 }
 
 var errNotUTF8 = errors.New("the text is not UTF-8; name its code page, as in --encoding windows-1252")
@@ -92,12 +121,14 @@ func (o Options) message(state timeline.State, message string) string {
 	return SafeMessage(message)
 }
 
-// SafeMessage masks and shortens text that another system wrote.
+// SafeMessage masks and shortens text that another system wrote. It keeps both ends, as a traceback ends with its cause.
 func SafeMessage(message string) string {
-	// Masking sees well past the cut, so that a secret across it is still recognised.
-	message = secret.Mask(strings.TrimSpace(message[:min(len(message), 4*MaxMessage)]))
+	// Masking comes first, so that a secret across a cut is still recognised.
+	const mostMasked, cut = 256 << 10, " … "
+	message = secret.Mask(strings.ToValidUTF8(strings.TrimSpace(message[:min(len(message), mostMasked)]), "\uFFFD"))
 	if len(message) > MaxMessage {
-		return strings.ToValidUTF8(message[:MaxMessage-len("…")], "") + "…"
+		const head = MaxMessage * 3 / 5
+		return strings.ToValidUTF8(message[:head]+cut+message[len(message)-(MaxMessage-head-len(cut)):], "")
 	}
-	return strings.Clone(strings.ToValidUTF8(message, "\uFFFD"))
+	return strings.Clone(message)
 }

@@ -26,17 +26,14 @@ type Labeller struct {
 }
 
 // Of returns the label of text.
-func (l *Labeller) Of(text string) Label {
-	if label, ok := l.known[text]; ok {
-		return label
-	}
-	return l.add(text)
-}
+func (l *Labeller) Of(text string) Label { return labelOf(l, text) }
 
 // OfBytes is Of without a copy of text that was seen before.
-func (l *Labeller) OfBytes(text []byte) Label {
-	if l.recent == nil {
-		l.recent = new([1024]Label)
+func (l *Labeller) OfBytes(text []byte) Label { return labelOf(l, text) }
+
+func labelOf[T string | []byte](l *Labeller, text T) Label {
+	if l.known == nil {
+		l.known, l.recent = map[string]Label{}, new([1024]Label)
 	}
 	slot := &l.recent[0]
 	if n := len(text); n > 0 {
@@ -47,11 +44,17 @@ func (l *Labeller) OfBytes(text []byte) Label {
 	}
 	label, ok := l.known[string(text)]
 	if !ok {
-		label = l.add(string(text))
+		// The text is copied, since it is often a small part of a large buffer.
+		l.labels = append(l.labels, string(append([]byte(nil), text...)))
+		label = Label(len(l.labels))
+		l.known[l.labels[label-1]] = label
 	}
 	*slot = label
 	return label
 }
+
+// Known returns the label that text already has, or NoLabel.
+func (l *Labeller) Known(text string) Label { return l.known[text] }
 
 // OfKnown is Of for fields where empty text means unknown.
 func (l *Labeller) OfKnown(text string) Label {
@@ -59,16 +62,6 @@ func (l *Labeller) OfKnown(text string) Label {
 		return NoLabel
 	}
 	return l.Of(text)
-}
-
-func (l *Labeller) add(text string) Label {
-	if l.known == nil {
-		l.known = map[string]Label{}
-	}
-	l.labels = append(l.labels, text)
-	label := Label(len(l.labels))
-	l.known[text] = label
-	return label
 }
 
 // Labels returns the texts so far.
@@ -89,4 +82,35 @@ func (l *Labeller) Merge(other Labels) []Label {
 		mapping[i+1] = l.Of(text)
 	}
 	return mapping
+}
+
+// Localiser gives runs that share one large set of labels a small set each.
+type Localiser struct {
+	all     Labels
+	mapping []Label
+	used    []Label
+}
+
+// NewLocaliser prepares for runs whose tasks refer to all.
+func NewLocaliser(all Labels) *Localiser {
+	return &Localiser{all: all, mapping: make([]Label, len(all)+1)}
+}
+
+// Localise relabels a run's tasks, in a time that depends on the run alone.
+func (l *Localiser) Localise(run *Run) {
+	for i := range run.Tasks {
+		task := &run.Tasks[i]
+		for _, label := range [...]Label{task.Job, task.Name, task.Type, task.Revision, task.Server, task.Group, task.Lock, task.ID.label()} {
+			if label != NoLabel && l.mapping[label] == NoLabel {
+				l.used = append(l.used, label)
+				l.mapping[label] = Label(len(l.used))
+			}
+		}
+		task.Relabel(l.mapping)
+	}
+	run.Labels = make(Labels, len(l.used))
+	for i, label := range l.used {
+		run.Labels[i], l.mapping[label] = l.all.Text(label), NoLabel
+	}
+	l.used = l.used[:0]
 }

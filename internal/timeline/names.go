@@ -89,7 +89,9 @@ var conditionNames = []string{"succeeded", "failed", "ended"}
 func (c Condition) String() string { return conditionNames[c] }
 
 // MetBy reports whether a task that ended in the state satisfies the condition.
-func (c Condition) MetBy(s State) bool { return c == OnEnd || (c == OnFailure) == s.Faulty() }
+func (c Condition) MetBy(s State) bool {
+	return c == OnEnd || (s != Skipped && (c == OnFailure) == s.Faulty())
+}
 
 // ParseCondition is the inverse of Condition.String.
 func ParseCondition(name string) (Condition, bool) { return parse[Condition](conditionNames, name) }

@@ -24,6 +24,12 @@ type Job struct {
 	ID          string `json:"job_id,omitempty"` // where names are not unique
 }
 
+// Compare orders jobs by name, then by whatever else tells them apart.
+func (j Job) Compare(other Job) int {
+	return slices.Compare([]string{j.Name, j.Environment, j.Project, j.Namespace, j.Source, j.ID},
+		[]string{other.Name, other.Environment, other.Project, other.Namespace, other.Source, other.ID})
+}
+
 // Scheduler is what analyses need to know about the system that made a run, so that none has to name one.
 type Scheduler struct {
 	Name string // in lower case, as in JSON and configuration
@@ -33,6 +39,8 @@ type Scheduler struct {
 	ThreadsPerCPU int
 	// NumbersOnQueueing is set when task ids rise in the order that tasks became ready.
 	NumbersOnQueueing bool
+	// KeepsPartOfHistory is set when jobs can leave no history, so that the load seen is a lower bound.
+	KeepsPartOfHistory bool
 	// LockNoun is the scheduler's word for what Task.Lock names.
 	LockNoun string
 }

@@ -58,24 +58,36 @@ const NoID TaskID = math.MinInt64
 func TextID(label Label) TaskID { return -TaskID(label) }
 
 // ID returns the task id written as text, which is NoID for empty text.
-func (l *Labeller) ID(text string) TaskID {
-	if text == "" {
-		return NoID
-	}
-	if text == "0" || (text[0] >= '1' && text[0] <= '9') {
+func (l *Labeller) ID(text string) TaskID { return parseID(text, l.OfKnown) }
+
+// KnownID is ID, except that text never seen before is NoID.
+func (l *Labeller) KnownID(text string) TaskID { return parseID(text, l.Known) }
+
+func parseID(text string, labelOf func(string) Label) TaskID {
+	if text == "0" || (text != "" && text[0] >= '1' && text[0] <= '9') {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return TaskID(n)
 		}
 	}
-	return TextID(l.Of(text))
+	if label := labelOf(text); label != NoLabel {
+		return TextID(label)
+	}
+	return NoID
+}
+
+func (id TaskID) label() Label {
+	if id >= 0 || id == NoID {
+		return NoLabel
+	}
+	return Label(-id)
 }
 
 // Relabel returns the id with its label, if it has one, replaced by mapping[label].
 func (id TaskID) Relabel(mapping []Label) TaskID {
-	if id >= 0 || id == NoID {
-		return id
+	if label := id.label(); label != NoLabel {
+		return TextID(mapping[label])
 	}
-	return TextID(mapping[-id])
+	return id
 }
 
 // ID returns a task id as text, which is empty for NoID.

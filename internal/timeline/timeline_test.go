@@ -61,7 +61,7 @@ func TestFaultsAreCounted(t *testing.T) {
 			parents[len(parents)-1] = timeline.NoID
 		}
 	}
-	run.Link(parents)
+	run.Nest(parents)
 	if err := run.Validate(); err != nil {
 		t.Fatal(err)
 	}
@@ -78,9 +78,21 @@ func TestFailuresPutTheUnhandledCauseFirst(t *testing.T) {
 	run := timelinetest.Run(t, "1",
 		"try 0-10", "inner 0-9 in=try state=failed", "deep 0-8 in=inner state=failed", "deepest 0-7 in=deep state=failed message=ignored",
 		"call 10-20 state=failed message=rose", "fine 10-12 in=call", "load 12-20 in=call state=failed")
+	run.State = timeline.Failed
 	want := []timeline.Failure{{Task: 6, Depth: 1, Message: "rose"}, {Task: 3, Depth: 3, Handled: true, Message: "ignored"}}
 	if diff := cmp.Diff(want, run.Failures()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAFailureThatTheJobOutlivedIsNotTheCause(t *testing.T) {
+	run := timelinetest.Run(t, "1", "try 0-5 state=failed", "drop 0-5 in=try state=failed message=absent", "create 5-50",
+		"load 50-99 state=failed message=full", "notify 99-100")
+	run.State = timeline.Failed
+	for message, want := range map[string]int32{"": 3, "it is full": 3, "it is absent": 1} {
+		if run.Message = message; run.Failures()[0].Task != want {
+			t.Errorf("with the message %q: %+v", message, run.Failures())
+		}
 	}
 }
 

@@ -26,14 +26,14 @@ func assemble(parts []*part) (*timeline.Run, error) {
 	run := timeline.NewRun(Scheduler)
 	run.ID, run.Name, run.Environment = texts[runID], texts[runJob], texts[runEnvironment]
 	run.Namespace, run.Project, run.Version = texts[runGroup], texts[runProject], texts[runVersion]
-	run.State, run.Trigger, run.Message = stateOf(texts[runState]), TriggerOf(texts[runType]), texts[runMessage]
+	run.State, run.Trigger, run.Message = stateOf(texts[runState]), triggerOf(texts[runType]), texts[runMessage]
 	run.Queued, run.Start, run.End = instant(whole.numbers[runQueued]), instant(whole.numbers[runStart]), instant(whole.numbers[runEnd])
 	run.Tasks, run.Labels = whole.tasks, whole.labels
 	for i, message := range whole.messages {
 		run.SetMessage(i, message)
 	}
-	run.Link(whole.parents)
-	MarkContainers(run)
+	run.Nest(whole.parents)
+	markContainers(run)
 	return run, nil
 }
 
@@ -65,11 +65,16 @@ func join(parts []*part) *part {
 	return whole
 }
 
-// MarkContainers tells calls of sub-jobs from the markers that share their type, and gives each call of a
+// markContainers tells calls of sub-jobs from the markers that share their type, and gives each call of a
 // transformation its lock: Matillion runs a transformation job once at a time, across runs and environments.
-func MarkContainers(run *timeline.Run) {
+func markContainers(run *timeline.Run) {
 	for i := range run.Tasks {
 		task := &run.Tasks[i]
+		// A call that is still waiting for its transformation, or was cancelled then, has no child to name it.
+		stalled := task.State == timeline.Running || task.State == timeline.Cancelled
+		if stalled && task.Kind == timeline.Validation && !inTransformation(run, task) && (!task.End.Known() || task.End.Sub(task.Start) > longestMarker) {
+			task.Kind = timeline.Call
+		}
 		holder := task
 		if task.Parent != timeline.None {
 			holder = &run.Tasks[task.Parent]
@@ -77,14 +82,14 @@ func MarkContainers(run *timeline.Run) {
 				holder.Kind = timeline.Call
 			}
 		}
-		if nativeType := run.Labels.Text(task.Type); nativeType == "CREATE_VIEW" || nativeType == "EXECUTE_COMPONENT" {
+		if inTransformation(run, task) {
 			holder.Lock = task.Job
 		}
 	}
 }
 
-// KindOf returns the kind of a task type, supposing that a VALIDATE_ task is a leaf.
-func KindOf(nativeType string) timeline.Kind {
+// kindOf returns the kind of a task type, supposing that a VALIDATE_ task is a leaf.
+func kindOf(nativeType string) timeline.Kind {
 	switch {
 	case nativeType == "GENERATE_ITERATIONS":
 		return timeline.Iterator
@@ -96,8 +101,8 @@ func KindOf(nativeType string) timeline.Kind {
 	return timeline.Work
 }
 
-// TriggerOf returns the trigger of a run type.
-func TriggerOf(runType string) timeline.Trigger {
+// triggerOf returns the trigger of a run type.
+func triggerOf(runType string) timeline.Trigger {
 	switch prefix, _, _ := strings.Cut(runType, "_"); prefix {
 	case "SCHEDULE":
 		return timeline.Scheduled

@@ -43,7 +43,9 @@ func (c *Client) Run(ctx context.Context, id string) (*timeline.Run, error) {
 	const advice = "check its ID under Project > Task History"
 	var status *rest.StatusError
 	switch {
-	case errors.As(err, &status) && (status.Code == http.StatusNotFound || status.Code == http.StatusBadRequest || status.Code == http.StatusInternalServerError):
+	case errors.As(err, &status) && status.Code == http.StatusInternalServerError:
+		return nil, fmt.Errorf("%w; if the instance is healthy, run %s may not exist: %s", err, id, advice)
+	case errors.As(err, &status) && (status.Code == http.StatusNotFound || status.Code == http.StatusBadRequest):
 		return nil, fmt.Errorf("run %s was not found (%w); %s", id, err, advice)
 	case err == nil && found == nil:
 		return nil, fmt.Errorf("run %s was not found; %s", id, advice)

@@ -156,7 +156,7 @@ func (x *decoder) task(d *jx.Decoder, p *part) error {
 			task.Rows = max(n, timeline.NoRows)
 		case "type":
 			value, err = x.text(d, key)
-			task.Type, task.Kind = x.labeller.OfBytes(value), KindOf(string(value))
+			task.Type, task.Kind = x.labeller.OfBytes(value), kindOf(string(value))
 		case "jobName":
 			value, err = x.text(d, key)
 			task.Job = x.labeller.OfBytes(value)

@@ -1,13 +1,13 @@
 package timeline
 
-// Link sets each task's Parent from parents, which holds the id of each task's parent or NoID.
+// Nest sets each task's Parent from parents, which holds the id of each task's parent or NoID.
 // A row that repeats another in every field is dropped, as counting it would double its work.
-// It must be called before dependencies are added, since it can move tasks.
-func (r *Run) Link(parents []TaskID) {
-	index := r.indexByID()
+// It must be called before dependencies are added, since it can move tasks. If it did, it returns their old indexes.
+func (r *Run) Nest(parents []TaskID) (kept []int32) {
+	index := r.IndexByID()
 	if index.repeats > 0 {
-		parents = r.dropCopies(index, parents)
-		index = r.indexByID()
+		parents, kept = r.dropCopies(index, parents)
+		index = r.IndexByID()
 		r.warnCount(index.repeats, "an id already used by another task; children were given to the first")
 	}
 	orphans := 0
@@ -20,9 +20,10 @@ func (r *Run) Link(parents []TaskID) {
 		}
 	}
 	r.warnCount(orphans, "a parent that is missing; counted as top-level")
+	return kept
 }
 
-func (r *Run) dropCopies(index IDIndex, parents []TaskID) []TaskID {
+func (r *Run) dropCopies(index IDIndex, parents []TaskID) (_ []TaskID, were []int32) {
 	kept, keptParents, messages := make([]Task, 0, len(r.Tasks)), make([]TaskID, 0, len(parents)), r.Messages
 	r.Messages = nil
 	for i, task := range r.Tasks {
@@ -30,11 +31,11 @@ func (r *Run) dropCopies(index IDIndex, parents []TaskID) []TaskID {
 			continue
 		}
 		r.SetMessage(len(kept), messages[int32(i)])
-		kept, keptParents = append(kept, task), append(keptParents, parents[i])
+		kept, keptParents, were = append(kept, task), append(keptParents, parents[i]), append(were, int32(i))
 	}
 	r.warnCount(len(r.Tasks)-len(kept), "a duplicate id and the same details as another; counted once")
 	r.Tasks = kept
-	return keptParents
+	return keptParents, were
 }
 
 // IDIndex finds tasks by id.
@@ -44,8 +45,9 @@ type IDIndex struct {
 	repeats int
 }
 
-func (r *Run) indexByID() IDIndex {
-	index := IDIndex{dense: make([]int32, len(r.Tasks)+1), sparse: map[TaskID]int32{}}
+// IndexByID indexes the run's tasks.
+func (r *Run) IndexByID() IDIndex {
+	index := IDIndex{dense: make([]int32, len(r.Tasks)+1)}
 	for i := range r.Tasks {
 		switch id := r.Tasks[i].ID; {
 		case id == NoID:
@@ -54,6 +56,9 @@ func (r *Run) indexByID() IDIndex {
 		case id >= 0 && id < TaskID(len(index.dense)):
 			index.dense[id] = int32(i + 1)
 		default:
+			if index.sparse == nil {
+				index.sparse = make(map[TaskID]int32, len(r.Tasks)-i)
+			}
 			index.sparse[id] = int32(i + 1)
 		}
 	}

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"makespan/internal/profile"
+	"makespan/internal/timeline"
+)
+
+// NightJSON writes the profile of a window as one JSON object.
+func NightJSON(w io.Writer, n *profile.Night, options Options) error {
+	return writeJSON(w, struct {
+		Verdict []string `json:"verdict"`
+		*profile.Night
+		stamp
+	}{nightVerdict(n), n, options.stamp()}, true)
+}
+
+// NightText writes the profile of a window for a terminal.
+func NightText(w io.Writer, n *profile.Night, options Options) error {
+	out := nightPage{page{Options: options}, n}
+	for _, sentence := range nightVerdict(n) {
+		out.lead(sentence)
+	}
+	out.raw("")
+	out.table("ll", nil, [][]string{
+		{"Window", fmt.Sprintf("%s to %s", clock(n.Since, out.Zone), clock(n.Until, out.Zone))},
+		{"Size", fmt.Sprintf("%s of %s, %s failed; %s ran", count(n.Runs, "run"), count(n.JobCount, "job"), number(n.FailedRuns), count(n.Leaves, "task"))},
+		{"Work", fmt.Sprintf("%s; nothing ran for %s (%s)", duration(n.Work), duration(n.Idle), percent(n.Idle, n.Elapsed))},
+		out.madeBy(),
+	})
+	out.late()
+	out.heading("Threads in use", fmt.Sprintf("mean %.2f, peak %d", n.Parallelism.Mean, n.Parallelism.Peak))
+	out.areaChart(n.Parallelism.OverTime, n.Parallelism.Peak, out.moment(n.Since), out.moment(n.Until))
+	out.loads("server", n.Servers, n.ServerCount)
+	out.loads("group", n.Groups, n.GroupCount)
+	if n.LowerBound {
+		out.note("These are lower bounds: a job that keeps no history, or whose history was cleaned up, is not seen.")
+	}
+	if n.Brief > 0 {
+		out.note("%s ended within one tick of the scheduler's clock: counted, but showing no load.", count(n.Brief, "task"))
+	}
+	out.jobs()
+	return out.writeTo(w)
+}
+
+func nightVerdict(n *profile.Night) []string {
+	atLeast := ""
+	if n.LowerBound {
+		atLeast = "at least "
+	}
+	lines := []string{fmt.Sprintf("Over %s, %s kept %s%.1f threads busy on average, and %d at the peak.",
+		duration(n.Elapsed), count(n.Runs, "run"), atLeast, n.Parallelism.Mean, n.Parallelism.Peak)}
+	switch {
+	case n.Timed == 0:
+		return append(lines, "The history does not say when runs were due, so lateness is unknown.")
+	case n.LateCount == 0:
+		return append(lines, "No run started late: each began within a minute of when it was due.")
+	}
+	worst := n.Late[0]
+	lines = append(lines, fmt.Sprintf("%s a minute or more late, the worst being %s, by %s.", strings.Replace(count(n.LateCount, "run")+" were", "run were", "run was", 1), jobTitle(worst.Job), duration(worst.Late)))
+	return append(lines, "While that one waited, "+meanwhile(worst, 1)+".")
+}
+
+func meanwhile(late profile.LateRun, shown int) string {
+	var parts, holders []string
+	if late.PreviousRun != "" {
+		parts = append(parts, "its previous run was still going")
+	}
+	for _, holder := range late.HeldBy[:min(shown, len(late.HeldBy))] {
+		holders = append(holders, fmt.Sprintf("%s (%.1f)", jobTitle(holder.Job), fraction(holder.Work, late.Late)))
+	}
+	if more := late.HolderCount - len(holders); more > 0 {
+		holders = append(holders, count(more, "other job"))
+	}
+	if len(holders) == 0 {
+		return list(append(parts, "the history shows no thread in use that it could have taken"))
+	}
+	return list(append(parts, fmt.Sprintf("%.1f threads were held, by %s", late.Busy, list(holders))))
+}
+
+type nightPage struct {
+	page
+	n *profile.Night
+}
+
+// moment leaves out the date when the window is short enough for the time alone to be clear.
+func (out *nightPage) moment(at timeline.Instant) string {
+	switch {
+	case !at.Known():
+		return ""
+	case out.n.Elapsed <= timeline.Day && at >= out.n.Since && at <= out.n.Until:
+		return at.Time().In(out.Zone).Format("15:04:05")
+	}
+	return at.Time().In(out.Zone).Format("Jan 2 15:04")
+}
+
+func placeName(name *string) string {
+	switch {
+	case name == nil:
+		return "(not recorded)"
+	case *name == "":
+		return "(empty)"
+	}
+	return *name
+}
+
+func (out *nightPage) late() {
+	if len(out.n.Late) == 0 {
+		return
+	}
+	out.heading("Late starts", "a delay under a minute is polling; threads are means over the wait")
+	for _, late := range out.n.Late {
+		where := ""
+		if late.Group != nil {
+			where += ", group " + placeName(late.Group)
+		}
+		if late.Server != nil {
+			where += ", on " + placeName(late.Server)
+		}
+		if !late.Start.Known() {
+			where += ", and still waiting"
+		}
+		out.note("%s late: %s, due %s%s.", duration(late.Late), jobTitle(late.Job), out.moment(late.Due), where)
+		out.indented("    ", "Meanwhile "+meanwhile(late, len(late.HeldBy))+".")
+	}
+	out.leftOut(len(out.n.Late), out.n.LateCount, "run", "")
+}
+
+func (out *nightPage) loads(noun string, loads []profile.Load, all int) {
+	var rows [][]string
+	for _, load := range loads {
+		var line strings.Builder
+		for _, value := range load.OverTime {
+			if value > 0 {
+				value = max(value/float64(load.Peak), 1.0/8)
+			}
+			line.WriteRune(eighths(rising, value))
+		}
+		rows = append(rows, []string{
+			placeName(load.Name), number(load.Tasks), duration(load.Work), fmt.Sprintf("%.2f", load.Mean), number(load.Peak),
+			duration(load.AtPeak), out.moment(load.PeakFrom), "│" + line.String() + "│",
+		})
+	}
+	if len(rows) > 0 {
+		out.raw("")
+	}
+	out.table("nrrrrrll", []string{noun, "tasks", "work", "mean", "peak", "at peak", "first at", "over the window"}, rows)
+	out.leftOut(len(rows), all, noun, "")
+}
+
+func (out *nightPage) jobs() {
+	out.heading("Jobs by thread time", "")
+	var rows [][]string
+	rest := out.n.Work
+	for _, job := range out.n.Jobs {
+		rows = append(rows, []string{duration(job.Work), percent(job.Work, out.n.Work), number(job.Runs), jobTitle(job.Job)})
+		rest -= job.Work
+	}
+	out.table("rrrn", []string{"total", "share", "runs", "job"}, rows)
+	out.leftOut(len(rows), out.n.JobCount, "job", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, out.n.Work)))
+}

@@ -1,0 +1,285 @@
+package tasktable
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"makespan/internal/table"
+	"makespan/internal/timeline"
+)
+
+// raw returns a column's cell as written; it is empty if the table or the row has none.
+func (l *layout) raw(row table.Row, c Column) string {
+	if at := l.at[c]; uint(at) < uint(len(row.Cells)) {
+		return row.Cells[at]
+	}
+	return ""
+}
+
+func (l *layout) cell(row table.Row, c Column) string { return strings.TrimSpace(l.raw(row, c)) }
+
+func (l *layout) text(row table.Row, c Column) string {
+	text, _ := table.Text(l.raw(row, c))
+	return text
+}
+
+// key is text for an id, which a spreadsheet may have given a decimal point.
+func (l *layout) key(row table.Row, c Column) string { return wholeID(l.text(row, c)) }
+
+func wholeID(text string) string {
+	if n := len(text) - 2; n > 0 && text[n+1] == '0' && (text[n] == '.' || text[n] == ',') && strings.Trim(text[:n], "-0123456789") == "" {
+		return text[:n]
+	}
+	return text
+}
+
+func (b *builder) addTask(row table.Row) *cellError {
+	if err := b.checkShape(row); err != nil {
+		return &cellError{column: columnCount, error: err}
+	}
+	task := timeline.NewTask()
+	name, named := table.Text(b.raw(row, Task))
+	id := b.key(row, ID)
+	if !named && id == "" && b.cell(row, Start) == "" && b.cell(row, RunState) != "" {
+		_, err := b.runFor(row) // a run with no tasks
+		return err
+	}
+	if b.dialect.Skips != nil {
+		if reason := b.dialect.Skips(id); reason != "" {
+			return &cellError{ID, id, errors.New(reason)}
+		}
+	}
+	task.State = b.state(row, State)
+	if err := b.readTimes(row, &task); err != nil {
+		return err
+	}
+	if !named && !b.dialect.KeyedByID {
+		return &cellError{Task, "", errors.New("the task has no name")}
+	}
+	run, err := b.runFor(row)
+	if err != nil {
+		return err
+	}
+	if task.Start.Known() && !task.End.Known() && task.State == timeline.Unknown && !b.has(Scheduler) {
+		task.State = timeline.Running
+		b.open.count(row.Line, "counted as still running")
+	}
+	task.Name, task.ID = b.labeller.Of(name), b.labeller.ID(id)
+	for _, c := range b.optional {
+		b.ignore(row, c, b.readOptional(row, c, &task))
+	}
+	if b.has(Parent) {
+		b.parents = append(b.parents, b.labeller.ID(b.key(row, Parent)))
+	}
+	if b.has(DependsOn) {
+		b.needs = append(b.needs, strings.Clone(b.text(row, DependsOn)))
+	}
+	if b.has(Message) && b.in.KeepsMessage(task.State) {
+		b.notes[len(b.tasks)] = b.message(row)
+	}
+	b.tasks, b.runOf = append(b.tasks, task), append(b.runOf, run)
+	b.runs[run].tasks++
+	return nil
+}
+
+// message puts back together a last column that was written without quotes.
+func (b *builder) message(row table.Row) string {
+	if at := b.at[Message]; at == len(b.table.Header.Cells)-1 && at < len(row.Cells)-1 && b.table.Delimiter != 0 {
+		return strings.TrimRight(strings.Join(row.Cells[at:], string(b.table.Delimiter)), string(b.table.Delimiter))
+	}
+	return b.text(row, Message)
+}
+
+// checkShape finds a row of text whose cells are not under their headers.
+func (b *builder) checkShape(row table.Row) error {
+	if b.table.Delimiter == 0 {
+		return nil
+	}
+	width := len(b.table.Header.Cells)
+	if row.Spills {
+		for _, line := range strings.Split(strings.Join(row.Cells, string(b.table.Delimiter)), "\n")[1:] {
+			inner := table.Row{Cells: strings.Split(line, string(b.table.Delimiter))}
+			scratch := table.Times{Order: table.DayFirst}
+			if start, _ := scratch.Read(b.cell(inner, Start), timeline.NoTime); len(inner.Cells) == width && start.Known() {
+				return &table.Contradiction{Problem: "a quote is opened and not closed, and swallows the rows below it; remove or close it"}
+			}
+		}
+	}
+	short := len(row.Cells) <= max(b.at[Start], b.at[End], b.at[Task])
+	if short || (len(row.Cells) > width && b.at[Message] != width-1 && !table.Blank(row.Cells[width:])) {
+		return fmt.Errorf("the header has %d cells and the row has %d", width, len(row.Cells))
+	}
+	return nil
+}
+
+func (b *builder) instant(row table.Row, c Column, notBefore timeline.Instant) (timeline.Instant, *cellError) {
+	cell := b.cell(row, c)
+	if cell == "" {
+		return timeline.NoTime, nil
+	}
+	if b.times.Zone = b.in.Zone; b.utc[c] {
+		b.times.Zone = time.UTC
+	}
+	at, err := b.times.Read(cell, notBefore)
+	if err != nil {
+		return at, &cellError{c, cell, err}
+	}
+	return at, nil
+}
+
+// optionalInstant ignores a time that cannot be read, unless it is ambiguous.
+func (b *builder) optionalInstant(row table.Row, c Column, notBefore timeline.Instant) (timeline.Instant, *cellError) {
+	at, err := b.instant(row, c, notBefore)
+	if err != nil && !fatal(err) {
+		b.ignore(row, c, err.error)
+		return timeline.NoTime, nil
+	}
+	return at, err
+}
+
+func (b *builder) ignore(row table.Row, c Column, err error) {
+	if err == nil {
+		return
+	}
+	if b.ignored[c].rows > 0 {
+		b.ignored[c].rows++
+		return
+	}
+	b.ignored[c].count(row.Line, b.describe(&cellError{c, b.cell(row, c), err}).Error())
+}
+
+func (b *builder) readTimes(row table.Row, task *timeline.Task) (err *cellError) {
+	if task.Ready, err = b.optionalInstant(row, Ready, timeline.NoTime); err != nil {
+		return err
+	}
+	if task.Start, err = b.instant(row, Start, task.Ready); err != nil {
+		return err
+	}
+	if task.End, err = b.instant(row, End, task.Start); err != nil {
+		return err
+	}
+	// Only a state, or a time when it was ready, can account for a task that has not started.
+	if !task.Start.Known() && task.State == timeline.Unknown && !task.Ready.Known() && !b.has(Scheduler) {
+		return &cellError{Start, "", errors.New("there is no time")}
+	}
+	cell := b.cell(row, Duration)
+	if task.End.Known() || !task.Start.Known() || table.IsMissing(cell) || task.State.Unfinished() {
+		return nil
+	}
+	if book := b.table.Workbook; b.durations.Unit == 0 && book != nil && !strings.Contains(cell, ":") && b.shown < 10 {
+		if b.shown++; book.ShowsTime(row.Line, b.at[Duration]) {
+			b.durations.Unit = 24 * time.Hour
+		}
+	}
+	duration, failure := b.durations.Read(cell)
+	if failure != nil {
+		return &cellError{Duration, cell, failure}
+	}
+	task.End = task.Start.Add(duration)
+	return nil
+}
+
+var errNotKnown = errors.New("is not one of the known words")
+
+func (b *builder) readOptional(row table.Row, c Column, task *timeline.Task) error {
+	text, known := table.Text(b.raw(row, c))
+	if !known && (c != Group || !b.dialect.HasEmptyGroup || table.IsNull(b.cell(row, c))) {
+		return nil
+	}
+	switch c {
+	case Server:
+		task.Server = b.labeller.Of(text)
+	case Group:
+		task.Group = b.labeller.Of(text)
+	case TaskJob:
+		task.Job = b.labeller.Of(text)
+	case Type:
+		task.Type = b.labeller.Of(text)
+	case Revision:
+		task.Revision = b.labeller.Of(wholeID(text))
+	case Lock:
+		task.Lock = b.labeller.Of(text)
+	case Needs:
+		task.NeedsAny = strings.EqualFold(text, "any") || strings.EqualFold(text, "or") || wholeID(text) == "1"
+	case Kind:
+		if task.Kind, known = timeline.ParseKind(strings.ToLower(text)); !known {
+			return errNotKnown
+		}
+	default:
+		return b.readCount(c, text, task)
+	}
+	return nil
+}
+
+func (b *builder) readCount(c Column, text string, task *timeline.Task) error {
+	if table.IsMissing(text) {
+		return nil
+	}
+	n, err := table.Whole(text)
+	if err != nil {
+		return err
+	}
+	switch c {
+	case Rows:
+		task.Rows = max(n, timeline.NoRows)
+	case Attempt:
+		if b.countsRetries {
+			n++
+		}
+		task.Attempt = int16(min(max(n, 0), math.MaxInt16))
+	case Slots:
+		task.Slots = int16(min(max(n, 0), math.MaxInt16))
+	default:
+		task.Priority = int32(min(max(n, math.MinInt32), math.MaxInt32))
+	}
+	return nil
+}
+
+func (b *builder) state(row table.Row, c Column) timeline.State {
+	cell := b.cell(row, c)
+	if cell == "" {
+		return timeline.Unknown
+	}
+	state, ok := b.states[cell]
+	if !ok {
+		if b.dialect.State != nil {
+			state, ok = b.dialect.State(wholeID(cell))
+		}
+		if !ok {
+			state, ok = ParseState(cell)
+		}
+		if ok || table.IsMissing(cell) {
+			b.states[cell] = state
+		} else {
+			b.ignore(row, c, errors.New("is not a known state; export one of succeeded, failed, cancelled, skipped, running or queued"))
+		}
+	}
+	return state
+}
+
+// ParseState reads the words that schedulers use for states. Numbers mean different things to each.
+func ParseState(cell string) (timeline.State, bool) {
+	word, _, _ := strings.Cut(plain(cell), "by") // as in "CANCELLED by 1234"
+	switch word {
+	case "success", "successful", "completed", "complete", "finished", "done", "ok", "ended", "endedok", "pass", "passed", "warn", "warning", "cached":
+		return timeline.Succeeded, true
+	case "failure", "fail", "error", "errored", "endednotok", "notok", "timeout", "timedout", "outofmemory", "abend", "abended", "retry", "upforretry":
+		return timeline.Failed, true
+	case "canceled", "aborted", "killed", "stopped", "terminated", "preempted":
+		return timeline.Cancelled, true
+	case "executing", "inprogress", "active", "started", "completing", "cancelling", "canceling":
+		return timeline.Running, true
+	case "pending", "waiting", "ready", "scheduled", "submitted", "new":
+		return timeline.Queued, true
+	case "skip", "notrun", "didntrun", "upstreamfailed":
+		return timeline.Skipped, true
+	case "hold", "onhold", "withhold", "suspended", "paused":
+		return timeline.Held, true
+	case "nodefail", "endedunexpectedly":
+		return timeline.Lost, true
+	}
+	return timeline.ParseState(word)
+}
