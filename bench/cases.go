@@ -11,7 +11,7 @@ import (
 	"slices"
 )
 
-func comparisons() []comparison { return slices.Concat(matillionCases()) }
+func comparisons() []comparison { return slices.Concat(matillionCases(), tableCases(), airflowCases()) }
 
 // written is an input of our own making.
 func written(name string, write func(w io.Writer)) input {

@@ -17,6 +17,8 @@ var ErrCutShort = errors.New("it is cut short; download or export it again")
 // unrecognisedError is an input that is no scheduler's history, which in a folder is passed over.
 type unrecognisedError struct{ error }
 
+func (e unrecognisedError) Unwrap() error { return e.error }
+
 // NotHistory marks an error as being about such an input.
 func NotHistory(err error) error { return unrecognisedError{err} }
 

@@ -41,7 +41,7 @@ func read(ctx context.Context, in *source.Input, emit source.Emit) error {
 	pages = saved.withOtherPages(pages)
 	err = assemble(ctx, pages, saved.background(pages), emit)
 	if errors.Is(err, errNoInstances) {
-		return passOver(in, err)
+		return source.NotHistory(err)
 	}
 	return err
 }
@@ -49,21 +49,12 @@ func read(ctx context.Context, in *source.Input, emit source.Emit) error {
 // notARun answers a reply that holds no run. Beside task instances that is no error, so that `folder/*.json` works.
 func (f *folder) notARun(kind kind) error {
 	if kind == errorKind {
-		return passOver(f.in, fmt.Errorf("%w; check the address and credentials, and download it again", refusal(f.in.Head)))
+		return source.NotHistory(fmt.Errorf("%w; check the address and credentials, and download it again", refusal(f.in.Head)))
 	}
 	if name := f.firstRunFile(); name != "" && kind != instanceKind {
 		f.in.Warnf("%s is %s, not a run; it is read along with %s", f.in.Name, kind, name)
 		return nil
 	}
-	return passOver(f.in, fmt.Errorf("it is %s, not a run; give the reply of .../dagRuns/RUN/taskInstances, or the folder that holds it", kind))
+	return source.NotHistory(fmt.Errorf("it is %s, not a run; give the reply of .../dagRuns/RUN/taskInstances, or the folder that holds it", kind))
 }
 
-// passedOver is an error that the reading of a folder counts and carries on from.
-type passedOver struct {
-	error
-	unrecognised error
-}
-
-func passOver(in *source.Input, err error) error { return passedOver{err, source.Unrecognised(in)} }
-
-func (p passedOver) Unwrap() error { return p.unrecognised }
