@@ -11,7 +11,9 @@ import (
 	"slices"
 )
 
-func comparisons() []comparison { return slices.Concat(matillionCases(), tableCases(), airflowCases()) }
+func comparisons() []comparison {
+	return slices.Concat(matillionCases(), tableCases(), dbtCases(), airflowCases())
+}
 
 // written is an input of our own making.
 func written(name string, write func(w io.Writer)) input {

@@ -4,6 +4,7 @@ package app
 import (
 	"makespan/internal/source"
 	"makespan/internal/source/airflow"
+	"makespan/internal/source/dbt"
 	"makespan/internal/source/dynamics"
 	"makespan/internal/source/matillion"
 	"makespan/internal/source/slurm"
@@ -13,6 +14,7 @@ import (
 // Formats are the kinds of file that can be read, in the order that they are tried.
 var Formats = []source.Format{
 	airflow.Format,
+	dbt.Format,
 	matillion.Format,
 	tasktable.Format(Dialects...),
 }

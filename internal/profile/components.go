@@ -35,22 +35,34 @@ type total struct {
 	time       timeline.Millis
 }
 
-// tally sums time by component.
+// tally sums time by component. Most names are in one job only, and those need no hashing.
 type tally struct {
-	index  map[timeline.Component]int32
+	byName []int32 // the index+1 in totals of the first component with each name
+	others map[timeline.Component]int32
 	totals []total
 }
 
-func newTally(executions int) *tally {
-	expected := min(executions/2, 1024)
-	return &tally{make(map[timeline.Component]int32, expected), make([]total, 0, expected)}
+func (a *analysis) newTally(executions int) *tally {
+	names := len(a.run.Labels) + 1
+	return &tally{byName: make([]int32, names), others: map[timeline.Component]int32{}, totals: make([]total, 0, min(executions, names))}
+}
+
+func (t *tally) find(key timeline.Component) int32 {
+	if i := t.byName[key.Name] - 1; i == timeline.None || t.totals[i].key == key {
+		return i
+	}
+	return t.others[key] - 1
 }
 
 func (t *tally) add(key timeline.Component, executions int, time timeline.Millis) {
-	i, ok := t.index[key]
-	if !ok {
-		i = int32(len(t.totals))
-		t.index[key], t.totals = i, append(t.totals, total{key: key})
+	i := t.find(key)
+	if i == timeline.None {
+		i, t.totals = int32(len(t.totals)), append(t.totals, total{key: key})
+		if t.byName[key.Name] == 0 {
+			t.byName[key.Name] = i + 1
+		} else {
+			t.others[key] = i + 1
+		}
 	}
 	t.totals[i].executions += executions
 	t.totals[i].time += time
@@ -94,11 +106,12 @@ func best[T any](items []T, top int, compare func(x, y T) int) []T {
 }
 
 func (a *analysis) rankComponents(p *Profile) {
-	t := newTally(len(a.leaves))
+	t := a.newTally(len(a.leaves))
 	for _, leaf := range a.leaves {
 		task := &a.run.Tasks[leaf]
 		time := spanOf(a.run, leaf).length()
 		t.add(task.Component(), executions(task), time)
+		p.NotRun += 1 - executions(task)
 		p.Work += time
 		if task.Kind == timeline.Validation {
 			p.Validation += time
@@ -110,14 +123,14 @@ func (a *analysis) rankComponents(p *Profile) {
 	for i, c := range t.totals {
 		times[i] = c.time
 	}
-	slices.Sort(times)
+	sortTimes(times)
 	for rest := p.Work; rest > p.Work/5; p.ComponentsFor80++ {
 		rest -= times[len(times)-1-p.ComponentsFor80]
 	}
 }
 
 func (a *analysis) running(elapsed timeline.Millis) []Component {
-	t := newTally(0)
+	t := a.newTally(0)
 	for _, leaf := range slices.Concat(a.leaves, a.stalled) {
 		if task := &a.run.Tasks[leaf]; task.Start.Known() && !task.End.Known() {
 			t.add(task.Component(), 1, spanOf(a.run, leaf).length())

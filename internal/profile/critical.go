@@ -36,13 +36,14 @@ type Causes struct {
 	PossibleLock timeline.Millis `json:"possible_lock_ms"`
 	Queue        timeline.Millis `json:"queue_ms,omitempty"` // recorded as ready, with no cause in the data
 	Handover     timeline.Millis `json:"handover_ms"`        // the scheduler's usual short pauses
+	Outside      timeline.Millis `json:"outside_tasks_ms"`   // before the first task or after the last
 	Unexplained  timeline.Millis `json:"unexplained_ms"`
 }
 
 // criticalPath sums a path, and sets the bearing of the longest components.
 func (a *analysis) criticalPath(walked path, locks lockWaits, threads saturation, longest []Component) *CriticalPath {
-	c := &CriticalPath{Inferred: !a.run.HasDependencies, RunsCompared: walked.compared, Tasks: []string{}}
-	work, onPath := newTally(len(walked.steps)), make([]bool, len(a.run.Tasks))
+	c := &CriticalPath{Inferred: !a.run.HasDependencies, RunsCompared: walked.compared, Tasks: make([]string, 0, len(walked.steps)/2)}
+	work, onPath := a.newTally(len(walked.steps)/2), make([]bool, len(a.run.Tasks))
 	blocked := blockages{forLock: map[timeline.Label]spans{}}
 	var previous step
 	for _, s := range walked.steps {
@@ -79,7 +80,7 @@ type blockages struct {
 }
 
 func (a *analysis) explainPause(s step, locks lockWaits, threads saturation, causes *Causes, blocked *blockages) {
-	if s.length() <= a.handover() {
+	if s.length() <= a.handover() && 2*threads.full.measure(s.span) <= s.length() {
 		causes.Handover += s.length()
 		return
 	}
@@ -111,6 +112,9 @@ func (a *analysis) explainPause(s step, locks lockWaits, threads saturation, cau
 	}
 	a.takeHandovers(&rest, causes)
 	take(&causes.PossibleLock, atLock)
+	if len(rest) > 0 && (s.from == a.window.from || s.to == a.window.to) {
+		take(&causes.Outside, a.outsideTasks())
+	}
 	causes.Unexplained += rest.total()
 }
 
@@ -132,9 +136,12 @@ func (a *analysis) setBearings(longest []Component, work *tally, onPath []bool, 
 	for i := range longest {
 		longest[i].Bearing = &Bearing{}
 		bearings[longest[i].key] = longest[i].Bearing
-		if at, ok := work.index[longest[i].key]; ok {
+		if at := work.find(longest[i].key); at != timeline.None {
 			longest[i].OnPath = work.totals[at].time
 		}
+	}
+	if len(blocked.forThread)+len(blocked.forLock) == 0 {
+		return
 	}
 	forThread, forLock := newRuler(union(blocked.forThread)), map[timeline.Label]ruler{}
 	for lock, set := range blocked.forLock {

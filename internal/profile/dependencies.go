@@ -15,11 +15,11 @@ type predecessors interface {
 	compared() int
 }
 
-func (a *analysis) predecessors(others []*timeline.Run, threads saturation) predecessors {
+func (a *analysis) predecessors(others []*timeline.Run) predecessors {
 	if a.run.HasDependencies {
 		return recorded{a}
 	}
-	return &inferred{analysis: a, threads: threads, peers: newPeers(a.run, a.tree, others), siblings: map[int32]*siblings{}}
+	return &inferred{analysis: a, peers: newPeers(a.run, a.tree, others), siblings: map[int32]*siblings{}}
 }
 
 type recorded struct{ *analysis }
@@ -72,13 +72,13 @@ func (a *analysis) longestChain() (longest timeline.Millis) {
 // the job shows that the two are independent.
 type inferred struct {
 	*analysis
-	threads  saturation
 	peers    peers
 	siblings map[int32]*siblings // by parent
 }
 
 type siblings struct {
-	byEnd []int32
+	byEnd    []int32
+	searched int // those from here on are behind the walk
 	// queuedBy holds, for tasks that a higher-numbered sibling overtook, when that one started.
 	queuedBy map[int32]timeline.Instant
 }
@@ -95,13 +95,19 @@ func (n *inferred) of(task int32) int32 {
 	}
 	family := n.siblingsUnder(waiter.Parent)
 	ready := timeline.Earlier(waiter.Ready.Or(waiter.Start).Add(n.run.Resolution), waiter.Start)
-	if queued, ok := family.queuedBy[task]; ok && n.threads.explains(span{queued, waiter.Start}) {
+	if queued, ok := family.queuedBy[task]; ok && n.saturation().explains(span{queued, waiter.Start}) {
 		ready = min(ready, queued)
 	}
 	endedBy := func(at timeline.Instant) int {
-		return sort.Search(len(family.byEnd), func(i int) bool {
+		tooLate := func(i int) bool {
 			return n.run.EndOf(family.byEnd[i]) > at || n.compareEnds(family.byEnd[i], task) >= 0
-		})
+		}
+		// The path only moves back, and mostly not far, so the search starts from where the last one ended.
+		from := family.searched
+		for stride := 8; from > 0 && tooLate(from-1); stride *= 2 {
+			from = max(0, from-stride)
+		}
+		return from + sort.Search(family.searched-from, func(i int) bool { return tooLate(from + i) })
 	}
 	next := endedBy(ready)
 	// A sibling that ended a moment too late is a better explanation than a long gap.
@@ -113,6 +119,7 @@ func (n *inferred) of(task int32) int32 {
 	for i := next - 1; i >= 0; i-- {
 		// Which loop hands its place to which differs by run, and is still what the later one waited for.
 		if waiter.Kind == timeline.Loop || next-i > maxRefuted || !n.peers.refute(family.byEnd[i], task) {
+			family.searched = i
 			return family.byEnd[i]
 		}
 	}
@@ -127,8 +134,8 @@ func (n *inferred) siblingsUnder(parent int32) *siblings {
 	if n.run.Scheduler.NumbersOnQueueing {
 		family.queuedBy = n.overtaken(family.byEnd)
 	}
-	slices.SortFunc(family.byEnd, n.compareEnds)
-	n.siblings[parent] = family
+	n.sortByEnd(family.byEnd)
+	family.searched, n.siblings[parent] = len(family.byEnd), family
 	return family
 }
 

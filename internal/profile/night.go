@@ -42,41 +42,11 @@ type Night struct {
 	Warnings  []string  `json:"warnings"`
 }
 
-// Load is the threads in use on one server or in one group.
-type Load struct {
-	// Name is nil for tasks that do not say. The empty name is a real one.
-	Name     *string          `json:"name"`
-	Tasks    int              `json:"tasks"`
-	Work     timeline.Millis  `json:"work_ms"`
-	Mean     float64          `json:"mean"`
-	Peak     int              `json:"peak"`
-	AtPeak   timeline.Millis  `json:"at_peak_ms"`
-	PeakFrom timeline.Instant `json:"peak_from"`
-	OverTime []float64        `json:"over_time"`
-}
-
 // JobLoad is the thread time that one job took.
 type JobLoad struct {
 	timeline.Job
 	Runs int             `json:"runs"`
 	Work timeline.Millis `json:"work_ms"`
-}
-
-// place is a server or group.
-type place struct {
-	name  string
-	known bool
-}
-
-func placeOf(run *timeline.Run, label timeline.Label) place {
-	return place{run.Labels.Text(label), label != timeline.NoLabel}
-}
-
-func (p place) pointer() *string {
-	if !p.known {
-		return nil
-	}
-	return &p.name
 }
 
 // InNight reports whether a run was under way, or waiting to start, at some moment from one instant up to another.
@@ -91,9 +61,11 @@ func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, 
 	chosen := slices.DeleteFunc(slices.Clone(runs), func(run *timeline.Run) bool { return !selected(&run.Header) })
 	window := nightWindow(chosen, since, until)
 	n := &Night{Since: window.from, Until: window.to, Elapsed: window.length(), Runs: len(chosen), Warnings: []string{}}
-	var all levels
-	servers, groups, jobs := loads{}, loads{}, map[timeline.Job]*JobLoad{}
 	warned := map[string]bool{}
+	for _, run := range chosen {
+		n.count(run, warned)
+	}
+	leaves, servers, groups, jobs := make([]span, 0, n.Tasks), newLoads(n.Tasks), newLoads(n.Tasks), map[timeline.Job]*JobLoad{}
 	for _, run := range chosen {
 		job := jobs[run.Job]
 		if job == nil {
@@ -101,7 +73,6 @@ func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, 
 			jobs[run.Job] = job
 		}
 		job.Runs++
-		n.count(run, warned)
 		for task, whole := range leafSpans(run) {
 			inside := whole.within(window)
 			if inside.length() == 0 && (whole.from < window.from || whole.from > window.to || whole.from == until) {
@@ -111,19 +82,28 @@ func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, 
 				n.Brief++
 			}
 			n.Work, job.Work = n.Work+inside.length(), job.Work+inside.length()
-			all.add(inside)
+			leaves = append(leaves, inside)
 			servers.add(placeOf(run, task.Server), inside)
 			groups.add(placeOf(run, task.Group), inside)
 		}
 	}
+	n.JobCount, n.Jobs = len(jobs), rankJobs(jobs, options.Top)
+	together(len(leaves),
+		func() { n.measure(leaves, window) },
+		func() { n.ServerCount, n.Servers = servers.ranked(leaves, window, options.Top) },
+		func() { n.GroupCount, n.Groups = groups.ranked(leaves, window, options.Top) },
+		func() { n.findLate(chosen, runs, options.Top) })
+	return n
+}
+
+func (n *Night) measure(leaves []span, window span) {
+	all := newLevels(len(leaves))
+	for _, s := range leaves {
+		all.add(s)
+	}
 	all.sort()
 	n.Parallelism, n.Idle = all.parallelism(window)
 	n.Parallelism.OverTime = all.series(window, seriesPoints)
-	n.ServerCount, n.Servers = servers.ranked(window, options.Top)
-	n.GroupCount, n.Groups = groups.ranked(window, options.Top)
-	n.JobCount, n.Jobs = len(jobs), rankJobs(jobs, options.Top)
-	n.findLate(chosen, runs, options.Top)
-	return n
 }
 
 func nightWindow(runs []*timeline.Run, since, until timeline.Instant) span {
@@ -160,55 +140,6 @@ func leafSpans(run *timeline.Run) iter.Seq2[*timeline.Task, span] {
 			}
 		}
 	}
-}
-
-type loads map[place]*load
-
-type load struct {
-	levels
-	tasks int
-	work  timeline.Millis
-}
-
-func (m loads) add(at place, s span) {
-	l := m[at]
-	if l == nil {
-		l = &load{}
-		m[at] = l
-	}
-	l.tasks, l.work = l.tasks+1, l.work+s.length()
-	l.add(s)
-}
-
-// ranked returns the busiest, and none when no task says where it ran.
-func (m loads) ranked(window span, top int) (count int, list []Load) {
-	list = []Load{}
-	if len(m) == 1 && m[place{}] != nil {
-		return 0, list
-	}
-	for _, at := range best(slices.Collect(maps.Keys(m)), top, func(x, y place) int {
-		return cmp.Or(cmp.Compare(m[y].work, m[x].work), cmp.Compare(m[y].tasks, m[x].tasks), cmp.Compare(x.name, y.name), compareKnown(x, y))
-	}) {
-		l := m[at]
-		l.sort()
-		result := Load{Name: at.pointer(), Tasks: l.tasks, Work: l.work, Mean: ratio(l.work, window.length()), Peak: l.peak(window), PeakFrom: timeline.NoTime}
-		if full := l.where(window, func(level int) bool { return level > 0 && level == result.Peak }); len(full) > 0 {
-			result.AtPeak, result.PeakFrom = full.total(), full[0].from
-		}
-		result.OverTime = l.series(window, seriesPoints/2)
-		list = append(list, result)
-	}
-	return len(m), list
-}
-
-func compareKnown(x, y place) int {
-	switch {
-	case x.known == y.known:
-		return 0
-	case x.known:
-		return -1
-	}
-	return 1
 }
 
 func rankJobs(jobs map[timeline.Job]*JobLoad, top int) []JobLoad {

@@ -3,7 +3,6 @@ package profile
 import (
 	"iter"
 	"math"
-	"slices"
 
 	"makespan/internal/timeline"
 )
@@ -29,8 +28,12 @@ type Parallelism struct {
 // levels is the number of tasks running at each moment, as their sorted starts and ends.
 type levels struct{ starts, ends []timeline.Instant }
 
+func newLevels(room int) levels {
+	return levels{make([]timeline.Instant, 0, room), make([]timeline.Instant, 0, room)}
+}
+
 func levelsOf(run *timeline.Run, tasks []int32) levels {
-	l := levels{make([]timeline.Instant, 0, len(tasks)), make([]timeline.Instant, 0, len(tasks))}
+	l := newLevels(len(tasks))
 	for _, task := range tasks {
 		l.add(spanOf(run, task))
 	}
@@ -45,8 +48,7 @@ func (l *levels) add(s span) {
 }
 
 func (l *levels) sort() {
-	slices.Sort(l.starts)
-	slices.Sort(l.ends)
+	together(len(l.starts), func() { sortTimes(l.starts) }, func() { sortTimes(l.ends) })
 }
 
 // steps yields the stretches of a window, in order, with the number of tasks running in each.
@@ -126,10 +128,12 @@ func (l levels) series(window span, points int) []float64 {
 		}
 		return span{edge(i), edge(i + 1)}
 	}
-	means, i := make([]float64, points), 0
+	if points == 0 {
+		return nil
+	}
+	means, i, current := make([]float64, points), 0, part(0)
 	for s, level := range l.steps(window) {
-		for ; i < points; i++ {
-			current := part(i)
+		for ; i < points; i, current = i+1, part(i+1) {
 			means[i] += float64(level) * float64(s.within(current).length())
 			if current.to > s.to {
 				break

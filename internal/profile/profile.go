@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"makespan/internal/timeline"
 )
@@ -26,6 +27,7 @@ type Profile struct {
 	QueuedFor  timeline.Millis `json:"queued_ms"`
 	Tasks      int             `json:"tasks"`
 	Leaves     int             `json:"leaves"`
+	NotRun     int             `json:"leaves_not_run"` // skipped, or not started yet
 	Components int             `json:"components"`
 	Work       timeline.Millis `json:"work_ms"`
 	Validation timeline.Millis `json:"validation_ms"`
@@ -59,13 +61,21 @@ func Summarise(run *timeline.Run, options Options) *Profile {
 // dependencies, and those that overlap it explain its waits.
 func Explain(run *timeline.Run, others []*timeline.Run, options Options) *Profile {
 	a := newAnalysis(run, options)
-	p := a.summary()
-	p.Parallelism.OverTime = a.levels.series(a.window, seriesPoints)
-	locks := a.lockWaits(others)
-	threads := a.saturation()
-	path := a.walkBack(a.predecessors(others, threads))
-	p.CriticalPath = a.criticalPath(path, locks, threads, p.Longest)
-	p.Waits = a.waits(locks, others)
+	var p *Profile
+	var locks lockWaits
+	var walked path
+	together(len(run.Tasks), func() {
+		p = a.summary()
+		p.Parallelism.OverTime = a.levels().series(a.window, seriesPoints)
+	}, func() {
+		locks = a.lockWaits(others)
+		a.saturation()
+	}, func() {
+		walked = a.walkBack(a.predecessors(others))
+	})
+	together(len(run.Tasks),
+		func() { p.CriticalPath = a.criticalPath(walked, locks, a.saturation(), p.Longest) },
+		func() { p.Waits = a.waits(locks, others) })
 	return p
 }
 
@@ -78,7 +88,10 @@ type analysis struct {
 	threads int     // the limit, when known
 	leaves  []int32 // those that work
 	stalled []int32
-	levels  levels
+	// These are worked out when first needed.
+	levels       func() levels
+	saturation   func() saturation
+	outsideTasks func() spans
 }
 
 func newAnalysis(run *timeline.Run, options Options) *analysis {
@@ -94,7 +107,9 @@ func newAnalysis(run *timeline.Run, options Options) *analysis {
 			a.leaves = append(a.leaves, i)
 		}
 	}
-	a.levels = levelsOf(run, a.leaves)
+	a.saturation = sync.OnceValue(a.findSaturation)
+	a.outsideTasks = sync.OnceValue(a.findOutsideTasks)
+	a.levels = sync.OnceValue(func() levels { return levelsOf(run, a.leaves) })
 	return a
 }
 
@@ -105,8 +120,7 @@ func (a *analysis) summary() *Profile {
 		Tasks: len(run.Tasks), Leaves: len(a.leaves) + len(a.stalled), Warnings: append([]string{}, run.Warnings...),
 	}
 	p.Threads = a.threads
-	p.Parallelism, p.Idle = a.levels.parallelism(a.window)
-	a.rankComponents(p)
+	together(len(a.leaves), func() { p.Parallelism, p.Idle = a.levels().parallelism(a.window) }, func() { a.rankComponents(p) })
 	if run.State == timeline.Running {
 		p.Running = a.running(p.Elapsed)
 	}

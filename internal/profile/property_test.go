@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	mathbits "math/bits"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -75,9 +76,6 @@ func TestParallelismMatchesCountingEachMillisecond(t *testing.T) {
 			want.OverTime = append(want.OverTime, ratio(float64(sum), float64(len(part))))
 		}
 		got := Explain(run, nil, Options{})
-		if points == 0 {
-			got.Parallelism.OverTime = nil
-		}
 		if diff := gocmp.Diff(want, got.Parallelism); diff != "" || got.Idle != idle {
 			t.Fatalf("idle %d, want %d\n%s", got.Idle, idle, diff)
 		}
@@ -110,7 +108,7 @@ func TestRankingMatchesSortingEverything(t *testing.T) {
 }
 
 func sum(c Causes) timeline.Millis {
-	return c.Thread + c.Lock + c.PossibleLock + c.Queue + c.Handover + c.Unexplained
+	return c.Thread + c.Lock + c.PossibleLock + c.Queue + c.Handover + c.Outside + c.Unexplained
 }
 
 func TestEveryMillisecondIsAccountedFor(t *testing.T) {
@@ -187,6 +185,20 @@ func TestCriticalPathMatchesARecursiveWalk(t *testing.T) {
 			t.Fatal(diff)
 		}
 	})
+}
+
+func TestRadixSortMatchesTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, spread := range []int64{1, 2, 4096, 4097, 1 << 30, 1 << 62} {
+		values := make([]int64, 2*large)
+		for i := range values {
+			values[i] = random.Int64N(spread) - spread/2
+		}
+		want := slices.Sorted(slices.Values(values))
+		if sortTimes(values); !slices.Equal(values, want) {
+			t.Errorf("not sorted with a spread of %d", spread)
+		}
+	}
 }
 
 func TestSpansMatchSetsOfMilliseconds(t *testing.T) {

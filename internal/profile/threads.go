@@ -11,9 +11,9 @@ type saturation struct {
 	handing ruler
 }
 
-// saturation takes the peak for the limit when none is known. That only ever explains a wait
+// findSaturation takes the peak for the limit when none is known. That only ever explains a wait
 // that ended just as a thread came free, which is itself the evidence for a limit.
-func (a *analysis) saturation() saturation {
+func (a *analysis) findSaturation() saturation {
 	slots := a.slotsInUse()
 	peak := slots.peak(a.window)
 	guessed := peak > a.threads
@@ -43,9 +43,9 @@ func (a *analysis) slotsInUse() levels {
 		}
 	}
 	if len(extra.starts) == 0 {
-		return a.levels
+		return a.levels()
 	}
-	all := levels{append(extra.starts, a.levels.starts...), append(extra.ends, a.levels.ends...)}
+	all := levels{append(extra.starts, a.levels().starts...), append(extra.ends, a.levels().ends...)}
 	all.sort()
 	return all
 }

@@ -82,7 +82,7 @@ func (a *analysis) waits(locks lockWaits, others []*timeline.Run) *Waits {
 	}
 	w.TasksQueued = spans(queued).total()
 
-	idle := a.levels.where(a.window, func(level int) bool { return level == 0 })
+	idle := a.levels().where(a.window, func(level int) bool { return level == 0 })
 	explained := a.blameLocks(w, locks, idle)
 	rest := idle.without(explained)
 	w.Idle.Lock = idle.total() - rest.total()
@@ -91,8 +91,22 @@ func (a *analysis) waits(locks lockWaits, others []*timeline.Run) *Waits {
 	w.Idle.Queue, rest = rest.intersect(inQueue).total(), rest.without(inQueue)
 	w.Idle.PossibleLock, rest = rest.intersect(locks.waiting).total(), rest.without(locks.waiting)
 	a.takeHandovers(&rest, &w.Idle)
+	if len(rest) > 0 {
+		w.Idle.Outside, rest = rest.intersect(a.outsideTasks()).total(), rest.without(a.outsideTasks())
+	}
 	w.Idle.Unexplained, w.GapCount, w.Gaps = rest.total(), len(rest), a.gaps(rest)
 	return w
+}
+
+// findOutsideTasks returns the time before the run's first task and after its last.
+func (a *analysis) findOutsideTasks() spans {
+	first, last := timeline.NoTime, timeline.NoTime
+	for _, task := range a.tree.Children(timeline.None) {
+		if !a.neverRan(task) {
+			first, last = timeline.Earlier(first, a.run.Tasks[task].Start), max(last, a.run.EndOf(task))
+		}
+	}
+	return spans{}.extend(a.window).without(spans{}.extend(span{first, last}))
 }
 
 // blameLocks ranks the holders and the locks, and returns all the waiting that they explain.

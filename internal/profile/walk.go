@@ -64,10 +64,10 @@ func (a *analysis) walkBack(before predecessors) path {
 }
 
 func (a *analysis) lastToEnd(parent int32) int32 {
-	last := int32(timeline.None)
+	last, lastEnd := int32(timeline.None), timeline.NoTime
 	for _, child := range a.tree.Children(parent) {
-		if !a.neverRan(child) && (last == timeline.None || a.compareEnds(child, last) > 0) {
-			last = child
+		if end := a.run.EndOf(child); end >= lastEnd && !a.neverRan(child) && (last == timeline.None || a.compareEnds(child, last) > 0) {
+			last, lastEnd = child, end
 		}
 	}
 	return last

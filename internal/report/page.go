@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,6 +84,11 @@ func (p *page) table(alignment string, header []string, rows [][]string) {
 	if len(rows) == 0 {
 		return
 	}
+	// A column with nothing in it is left out.
+	empty := make([]bool, len(alignment))
+	for i := range empty {
+		empty[i] = !slices.ContainsFunc(rows, func(row []string) bool { return row[i] != "" })
+	}
 	if header != nil {
 		rows = append([][]string{header}, rows...)
 	}
@@ -102,6 +108,9 @@ func (p *page) table(alignment string, header []string, rows [][]string) {
 	for r, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
+			if empty[i] {
+				continue
+			}
 			cell = shortenName(cell, widths[i])
 			padding := strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(cell)))
 			if alignment[i] == 'r' {

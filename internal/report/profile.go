@@ -49,12 +49,12 @@ func SummariesText(w io.Writer, profiles []*profile.Profile, options Options) er
 			started = clock(p.Start, options.Zone)
 		}
 		rows = append(rows, []string{
-			p.ID, jobTitle(p.Job), p.State.String(), started, duration(p.Elapsed), duration(p.Work), duration(p.Idle),
+			p.ID, jobTitle(p.Job), p.Project, p.State.String(), started, duration(p.Elapsed), duration(p.Work), duration(p.Idle),
 			fmt.Sprintf("%.2f", p.Parallelism.Mean), number(p.Parallelism.Peak), number(p.Tasks),
 		})
 	}
 	out := page{Options: options}
-	out.table("llllrrrrrr", []string{"run", "job", "state", "started", "elapsed", "work", "idle", "mean", "peak", "tasks"}, rows)
+	out.table("lllllrrrrrr", []string{"run", "job", "project", "state", "started", "elapsed", "work", "idle", "mean", "peak", "tasks"}, rows)
 	return out.writeTo(w)
 }
 
@@ -105,6 +105,9 @@ func (out *profilePage) facts(others []*timeline.Header) {
 	leaves := number(p.Leaves) + " leaves"
 	if p.Leaves == 1 {
 		leaves = "1 leaf"
+	}
+	if p.NotRun > 0 {
+		leaves += fmt.Sprintf(" (%s did not run)", number(p.NotRun))
 	}
 	rows = append(rows,
 		[]string{"Size", fmt.Sprintf("%s, %s, %s", count(p.Tasks, "task"), leaves, count(p.Components, "component"))},
@@ -204,6 +207,7 @@ func (out *profilePage) components() {
 	out.leftOut(len(rows), p.Components, "component", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, p.Work)))
 	if offPath {
 		out.note("Speeding up what is off the path buys little, unless it holds a thread or lock that the path waits for.")
+		out.note("Speeding up what is on it pays only until another chain of tasks becomes the longest.")
 	}
 }
 
@@ -263,6 +267,7 @@ func (out *profilePage) causes(c profile.Causes) string {
 		{c.PossibleLock, fmt.Sprintf("to enter %ss with no holder in the input", lockNoun(out.p))},
 		{c.Queue, "with tasks ready but queued"},
 		{c.Handover, "in short pauses between tasks"},
+		{c.Outside, "before the first task or after the last"},
 		{c.Unexplained, "with no cause in the data"},
 	} {
 		if cause.time > 0 {

@@ -85,6 +85,7 @@ func chiefWait(p *profile.Profile) string {
 		{idle.PossibleLock, fmt.Sprintf("For %s it did nothing but wait to enter %ss, which another run may have held.", share(idle.PossibleLock), lockNoun(p))},
 		{contested(path), fmt.Sprintf("For %s of its critical path, what came next may only have needed a thread, with %s.", share(path.Contested), threadsBusy(path))},
 		{path.Queue, fmt.Sprintf("Its critical path spent %s ready but queued.", share(path.Queue))},
+		{idle.Outside, fmt.Sprintf("It spent %s outside any task: before the first or after the last.", share(idle.Outside))},
 		{idle.Unexplained, fmt.Sprintf("For %s nothing was running, and the data shows no cause.", share(idle.Unexplained))},
 		{path.Handover / 2, fmt.Sprintf("Its critical path spent %s in the scheduler's pauses between tasks.", share(path.Handover))},
 		{lateness(p.Waits), fmt.Sprintf("It started %s after it was due.", duration(p.Waits.Late))},

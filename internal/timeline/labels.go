@@ -1,5 +1,11 @@
 package timeline
 
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+)
+
 // Label stands for a piece of text in a run's Labels, which keeps tasks small and free of pointers.
 type Label int32
 
@@ -18,43 +24,76 @@ func (l Labels) Text(label Label) string {
 }
 
 // Labeller gives equal texts equal labels. The zero value is ready to use.
+// It is on every reader's hot path, where its own table is much faster than a map.
 type Labeller struct {
 	labels Labels
-	known  map[string]Label
-	// recent answers most look-ups without hashing the whole text, which is a tenth of the time of reading.
-	recent *[1024]Label
+	slots  []slot // open addressing; a power of two in length, and at most half full
+	texts  strings.Builder
 }
 
+type slot struct {
+	hash  uint32
+	label Label
+}
+
+var seed = maphash.MakeSeed()
+
 // Of returns the label of text.
-func (l *Labeller) Of(text string) Label { return labelOf(l, text) }
+func (l *Labeller) Of(text string) Label { return labelOf(l, text, uint32(maphash.String(seed, text))) }
 
 // OfBytes is Of without a copy of text that was seen before.
-func (l *Labeller) OfBytes(text []byte) Label { return labelOf(l, text) }
-
-func labelOf[T string | []byte](l *Labeller, text T) Label {
-	if l.known == nil {
-		l.known, l.recent = map[string]Label{}, new([1024]Label)
-	}
-	slot := &l.recent[0]
-	if n := len(text); n > 0 {
-		slot = &l.recent[(n*127+int(text[0])*61+int(text[n/2])*31+int(text[n*3/4])*7+int(text[n-1]))%len(l.recent)]
-	}
-	if *slot != NoLabel && int(*slot) <= len(l.labels) && l.labels[*slot-1] == string(text) {
-		return *slot
-	}
-	label, ok := l.known[string(text)]
-	if !ok {
-		// The text is copied, since it is often a small part of a large buffer.
-		l.labels = append(l.labels, string(append([]byte(nil), text...)))
-		label = Label(len(l.labels))
-		l.known[l.labels[label-1]] = label
-	}
-	*slot = label
-	return label
+func (l *Labeller) OfBytes(text []byte) Label {
+	return labelOf(l, text, uint32(maphash.Bytes(seed, text)))
 }
 
 // Known returns the label that text already has, or NoLabel.
-func (l *Labeller) Known(text string) Label { return l.known[text] }
+func (l *Labeller) Known(text string) Label {
+	if len(l.slots) == 0 {
+		return NoLabel
+	}
+	return slotOf(l, text, uint32(maphash.String(seed, text))).label
+}
+
+func slotOf[T string | []byte](l *Labeller, text T, hash uint32) *slot {
+	for at, mask := hash, uint32(len(l.slots)-1); ; at++ {
+		if s := &l.slots[at&mask]; s.label == NoLabel || (s.hash == hash && l.labels[s.label-1] == string(text)) {
+			return s
+		}
+	}
+}
+
+func labelOf[T string | []byte](l *Labeller, text T, hash uint32) Label {
+	if 2*len(l.labels) >= len(l.slots) {
+		l.grow()
+	}
+	s := slotOf(l, text, hash)
+	if s.label == NoLabel {
+		// Texts are copied, since they are often small parts of large buffers, and side by side to save allocations.
+		if l.texts.Cap()-l.texts.Len() < len(text) {
+			l.texts = strings.Builder{}
+			l.texts.Grow(max(len(text), min(8*len(l.slots), 64<<10)))
+		}
+		from := l.texts.Len()
+		l.texts.WriteString(string(text))
+		l.labels = append(l.labels, l.texts.String()[from:])
+		*s = slot{hash, Label(len(l.labels))}
+	}
+	return s.label
+}
+
+func (l *Labeller) grow() {
+	old := l.slots
+	l.slots = make([]slot, max(16, 4*len(old)))
+	l.labels = slices.Grow(l.labels, len(l.slots)/2-len(l.labels))
+	for _, s := range old {
+		if at, mask := s.hash, uint32(len(l.slots)-1); s.label != NoLabel {
+			for l.slots[at&mask].label != NoLabel {
+				at++
+			}
+			l.slots[at&mask] = s
+		}
+	}
+}
 
 // OfKnown is Of for fields where empty text means unknown.
 func (l *Labeller) OfKnown(text string) Label {
@@ -70,9 +109,13 @@ func (l *Labeller) Labels() Labels { return l.labels }
 // Take returns the texts and empties the labeller for another run.
 func (l *Labeller) Take() Labels {
 	labels := l.labels
-	l.labels = make(Labels, 0, min(len(labels), 1024))
-	clear(l.known)
-	return labels
+	if len(l.slots) > 4096 {
+		*l = Labeller{}
+		return labels
+	}
+	clear(l.slots)
+	l.labels = labels[:0]
+	return slices.Clone(labels)
 }
 
 // Merge adds another run's texts, and returns the new label of each of its labels, for Task.Relabel.

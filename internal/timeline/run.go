@@ -161,9 +161,15 @@ func (r *Run) DependenciesOf(task int32) []Dependency {
 // EndOf returns when the task at an index stopped working, as far as is known. A task with no end that may still be
 // running lasts as long as its parent or the run; any other has no length. One that never started has no end.
 func (r *Run) EndOf(index int32) Instant {
-	task := &r.Tasks[index]
-	if task.End.Known() || !task.Start.Known() {
-		return task.End
+	if end := r.Tasks[index].End; end != NoTime {
+		return end
+	}
+	return r.openEnd(&r.Tasks[index])
+}
+
+func (r *Run) openEnd(task *Task) Instant {
+	if !task.Start.Known() {
+		return NoTime
 	}
 	if task.State != Running && task.State != Unknown && task.State != Cancelled {
 		return task.Start

@@ -57,4 +57,3 @@ func (f *folder) notARun(kind kind) error {
 	}
 	return source.NotHistory(fmt.Errorf("it is %s, not a run; give the reply of .../dagRuns/RUN/taskInstances, or the folder that holds it", kind))
 }
-

@@ -158,7 +158,12 @@ func TestTheThreadLimitMustBindAndFit(t *testing.T) {
 	}
 }
 
-func TestAFullPoolWithoutScheduledTimesIsACaveat(t *testing.T) {
-	run := files{mainFile: replyOf("a 0-5 queued_when=0", "b 6-9 queued_when=6"), poolsFile: `{"pools":[{"name":"main","slots":1}]}`}.run(t)
-	warns(t, run, "Airflow 2 does not record waits")
+func TestAWaitForAFullPoolShowsWithoutScheduledTimes(t *testing.T) {
+	run := files{
+		mainFile: replyOf("a 0-5 queued_when=0", "b 6-9 queued_when=6"), poolsFile: `{"pools":[{"name":"main","slots":1}]}`,
+		tasksFile: `{"tasks":[{"task_id":"a","downstream_task_ids":[]},{"task_id":"b","downstream_task_ids":[]}]}`,
+	}.run(t)
+	if causes := profile.Explain(run, nil, profile.Options{}).CriticalPath.Causes; causes != (profile.Causes{Thread: 6000}) {
+		t.Errorf("%+v", causes)
+	}
 }

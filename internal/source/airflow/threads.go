@@ -40,16 +40,7 @@ func (b *builder) setThreads() {
 		b.run.Warn("%s is %d today, but tasks waited while this run used at most %d; it was smaller or shared, or another limit applied", name, limit, taken)
 	case reached || !alone:
 		b.run.Threads, b.run.ThreadsInferred = limit, true
-		if reached && b.lacksScheduledTimes() {
-			b.caveat(fmt.Sprintf("It reached its limit of %d, and Airflow 2 does not record waits for a slot: they show as having no cause.", limit))
-		}
 	}
-}
-
-// lacksScheduledTimes reports whether tasks seem ready only once they have a slot, as they do in API v1.
-func (b *builder) lacksScheduledTimes() bool {
-	return slices.ContainsFunc(b.sources, func(t *instance) bool { return t.queued.Known() }) &&
-		!slices.ContainsFunc(b.sources, func(t *instance) bool { return t.scheduled.Known() })
 }
 
 // tightestLimit returns the one limit that binds all the tasks, or 0. It is alone when the other kind of limit,

@@ -1,6 +1,7 @@
 package dbt
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -79,14 +80,5 @@ func passOver(in *source.Input, kind string) error {
 		in.Warnf("%s is %s; you need only give the %s beside it", in.Name, fault, resultsFile)
 		return nil
 	}
-	return notARunError{"it is " + fault + "; give the " + resultsFile + " that dbt run or dbt build writes to the target folder", source.Unrecognised(in)}
+	return source.NotHistory(fmt.Errorf("it is %s; give the %s that dbt run or dbt build writes to the target folder", fault, resultsFile))
 }
-
-// notARunError wraps the error for an unrecognised file, so that such a file does not stop the reading of a folder.
-type notARunError struct {
-	text         string
-	unrecognised error
-}
-
-func (e notARunError) Error() string { return e.text }
-func (e notARunError) Unwrap() error { return e.unrecognised }

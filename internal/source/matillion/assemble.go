@@ -42,7 +42,7 @@ func join(parts []*part) *part {
 	for _, p := range parts {
 		count += len(p.tasks)
 	}
-	whole := &part{tasks: make([]timeline.Task, 0, count), parents: make([]timeline.TaskID, 0, count), messages: map[int]string{}}
+	whole := &part{tasks: timeline.RoomFor(count), parents: make([]timeline.TaskID, 0, count), messages: map[int]string{}}
 	var labeller timeline.Labeller
 	for _, p := range parts {
 		for field, value := range p.texts {

@@ -29,8 +29,12 @@ type builder struct {
 	durations table.Durations
 	labeller  timeline.Labeller // for the whole table; each run takes what it uses at the end
 	states    map[string]timeline.State
-	shown     int      // cells of a workbook whose format was looked up, which is slow
-	optional  []Column // the task's further columns that the table has
+	lastState struct {
+		cell  string
+		state timeline.State
+	}
+	shown    int      // cells of a workbook whose format was looked up, which is slow
+	optional []Column // the task's further columns that the table has
 
 	tasks   []timeline.Task
 	runOf   []int32 // for each task
@@ -90,7 +94,7 @@ func newBuilder(in *source.Input, t *table.Table, dialect *Dialect, l *layout) *
 	if t.BytesPerRow > 0 {
 		// Room that is never touched costs nothing, whereas growing copies everything.
 		rows := min(int(in.Size/int64(t.BytesPerRow))*5/4, MaxRows/4)
-		b.tasks, b.runOf = make([]timeline.Task, 0, rows), make([]int32, 0, rows)
+		b.tasks, b.runOf = timeline.RoomFor(rows), make([]int32, 0, rows)
 	}
 	b.grouper = newGrouper(l, dialect)
 	return b

@@ -19,7 +19,12 @@ func (l *layout) raw(row table.Row, c Column) string {
 	return ""
 }
 
-func (l *layout) cell(row table.Row, c Column) string { return strings.TrimSpace(l.raw(row, c)) }
+func (l *layout) cell(row table.Row, c Column) string {
+	if !l.has(c) {
+		return ""
+	}
+	return strings.TrimSpace(l.raw(row, c))
+}
 
 func (l *layout) text(row table.Row, c Column) string {
 	text, _ := table.Text(l.raw(row, c))
@@ -42,7 +47,11 @@ func (b *builder) addTask(row table.Row) *cellError {
 	}
 	task := timeline.NewTask()
 	name, named := table.Text(b.raw(row, Task))
-	id := b.key(row, ID)
+	var id string
+	if b.has(ID) {
+		id = b.key(row, ID)
+		task.ID = b.labeller.ID(id)
+	}
 	if !named && id == "" && b.cell(row, Start) == "" && b.cell(row, RunState) != "" {
 		_, err := b.runFor(row) // a run with no tasks
 		return err
@@ -67,7 +76,7 @@ func (b *builder) addTask(row table.Row) *cellError {
 		task.State = timeline.Running
 		b.open.count(row.Line, "counted as still running")
 	}
-	task.Name, task.ID = b.labeller.Of(name), b.labeller.ID(id)
+	task.Name = b.labeller.Of(name)
 	for _, c := range b.optional {
 		b.ignore(row, c, b.readOptional(row, c, &task))
 	}
@@ -152,8 +161,10 @@ func (b *builder) ignore(row table.Row, c Column, err error) {
 }
 
 func (b *builder) readTimes(row table.Row, task *timeline.Task) (err *cellError) {
-	if task.Ready, err = b.optionalInstant(row, Ready, timeline.NoTime); err != nil {
-		return err
+	if b.has(Ready) {
+		if task.Ready, err = b.optionalInstant(row, Ready, timeline.NoTime); err != nil {
+			return err
+		}
 	}
 	if task.Start, err = b.instant(row, Start, task.Ready); err != nil {
 		return err
@@ -165,8 +176,11 @@ func (b *builder) readTimes(row table.Row, task *timeline.Task) (err *cellError)
 	if !task.Start.Known() && task.State == timeline.Unknown && !task.Ready.Known() && !b.has(Scheduler) {
 		return &cellError{Start, "", errors.New("there is no time")}
 	}
+	if task.End.Known() {
+		return nil
+	}
 	cell := b.cell(row, Duration)
-	if task.End.Known() || !task.Start.Known() || table.IsMissing(cell) || task.State.Unfinished() {
+	if !task.Start.Known() || table.IsMissing(cell) || task.State.Unfinished() {
 		return nil
 	}
 	if book := b.table.Workbook; b.durations.Unit == 0 && book != nil && !strings.Contains(cell, ":") && b.shown < 10 {
@@ -240,11 +254,13 @@ func (b *builder) readCount(c Column, text string, task *timeline.Task) error {
 
 func (b *builder) state(row table.Row, c Column) timeline.State {
 	cell := b.cell(row, c)
-	if cell == "" {
-		return timeline.Unknown
+	if cell == b.lastState.cell {
+		return b.lastState.state
 	}
 	state, ok := b.states[cell]
-	if !ok {
+	if ok {
+		b.lastState.cell, b.lastState.state = cell, state
+	} else {
 		if b.dialect.State != nil {
 			state, ok = b.dialect.State(wholeID(cell))
 		}

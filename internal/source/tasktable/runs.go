@@ -26,7 +26,9 @@ func (b *builder) emitRuns(emit source.Emit) error {
 		if err := b.link(run, from); err != nil {
 			return err
 		}
-		localiser.Localise(run)
+		if len(b.runs) > 1 {
+			localiser.Localise(run)
+		}
 		if b.dialect.Finish != nil {
 			if err := b.dialect.Finish(run, b.has); err != nil {
 				return err
