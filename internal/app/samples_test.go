@@ -1,7 +1,9 @@
 package app_test
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"testing"
 
 	"makespan/internal/app"
@@ -74,5 +76,59 @@ func TestMatillionRunningAndOlderSamples(t *testing.T) {
 		if got := fmt.Sprint(p.State, p.Trigger, p.Elapsed, p.Tasks, p.Leaves, p.Warnings); got != want {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
+	}
+}
+
+func TestTableSamples(t *testing.T) {
+	for path, want := range map[string]string{ // tasks, elapsed, work, peak, idle, longest chain
+		"graphs/1000genome-large.csv":  "902 53409625 53409625 1 0 313980",
+		"graphs/epigenomics-large.csv": "1695 26059999 26059999 1 0 1084123",
+		"graphs/montage-large.csv":     "2122 78087502 78087502 1 0 989458",
+		"graphs/nextflow-rnaseq.csv":   "197 2580360 2580360 1 0 759454",
+		"graphs/soykb.csv":             "96 11814517 11814517 1 0 2933276",
+		"graphs/stg/rand0000.csv":      "50 15720000 15720000 1 0 3300000",
+		"tables/seqera-1.csv":          "277 32741000 480761000 41 230000 0",
+		"tables/seqera-2.csv":          "279 17130000 204429000 63 340000 0",
+		"tables/seqera-3.csv":          "277 14870000 183527000 52 350000 0",
+		"tables/seqera-4.csv":          "253 56460000 287093000 70 700000 0",
+		"tables/seqera-5.csv":          "244 26041000 237811000 77 257000 0",
+		"tables/seqera-6.csv":          "268 55671000 924485000 71 219000 0",
+	} {
+		p := profileSample(t, path, "")
+		chain := cmp.Or(p.CriticalPath.LongestChain, new(timeline.Millis))
+		if got := fmt.Sprint(p.Tasks, p.Elapsed, p.Work, p.Parallelism.Peak, p.Idle, *chain); got != want || len(p.Warnings) > 0 {
+			t.Errorf("%s: got %s %q, want %s", path, got, p.Warnings, want)
+		}
+	}
+}
+
+func TestATableWithoutTimesIsRefused(t *testing.T) {
+	_, err := readAll(t, timelinetest.Sample(t, "tables/slurm-no-times.csv"))
+	if want := "no column for task, start, end (or duration); its columns are ConsumedEnergyRaw, CPUTimeRAW,"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Error(err)
+	}
+}
+
+func TestTheDynamicsWorkbookAndItsCSVAgree(t *testing.T) {
+	var tables []string
+	for _, path := range []string{"dynamics/ax2012-task-history.xlsx", "dynamics/ax2012-task-history.csv"} {
+		runs := mustRead(t, timelinetest.Sample(t, path))
+		var work, late timeline.Millis
+		for _, run := range runs {
+			work, late = work+profile.Summarise(run, profile.Options{}).Work, max(late, run.Start.Sub(run.Due))
+		}
+		if got := fmt.Sprint(len(runs), work, late); got != "64 600000 53000" {
+			t.Errorf("%s: %s", path, got)
+		}
+		tables = append(tables, tableOf(t, runs))
+	}
+	if tables[0] != tables[1] {
+		t.Error("they differ")
+	}
+}
+
+func TestEverySampleSurvivesTheTaskTable(t *testing.T) {
+	for _, folder := range []string{matillionSample, "matillion/metl_task_by_id_running.json", "dbt", "airflow", "dynamics", "tables", "graphs"} {
+		checkRoundTrip(t, mustRead(t, timelinetest.Sample(t, folder)))
 	}
 }

@@ -85,11 +85,6 @@ func (t *Times) yearLast(text string, first, second, year int) (time.Time, error
 	return date, err
 }
 
-// Contradiction is a value that puts those around it in doubt, so that skipping its row would not be enough.
-type Contradiction struct{ Problem string }
-
-func (c *Contradiction) Error() string { return c.Problem }
-
 func validDate(year, month, dayOfMonth int) (time.Time, error) {
 	date := time.Date(year, time.Month(month), dayOfMonth, 0, 0, 0, 0, time.UTC)
 	if int(date.Month()) != month || date.Day() != dayOfMonth {

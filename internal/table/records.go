@@ -46,7 +46,7 @@ func (r *records) fill(b *batch) {
 }
 
 // addUnquoted adds the buffered lines up to the first with a quote. With no quotes CSV is only a split,
-// and doing that for many lines at once takes a third of the time.
+// and doing that for many lines at once saves an allocation for each.
 func (r *records) addUnquoted(b *batch) bool {
 	buffered, _ := r.text.Peek(r.text.Buffered())
 	buffered, _, _ = bytes.Cut(buffered, []byte(`"`))

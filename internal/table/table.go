@@ -52,6 +52,16 @@ type Ambiguity struct {
 
 func (a *Ambiguity) Error() string { return fmt.Sprintf("%q %s; %s", a.Value, a.Problem, a.Remedy) }
 
+// Contradiction is a value that puts those around it in doubt, so that skipping its row would not be enough.
+type Contradiction struct{ Problem string }
+
+func (c *Contradiction) Error() string { return c.Problem }
+
+// Rounded is the error for a long number that was saved as one such as 1.74187E+12.
+func Rounded(cell string) error {
+	return &Contradiction{cell + " was rounded by a spreadsheet; export it again, or format the column as a number before saving"}
+}
+
 // Blank reports whether a row holds nothing, or only the dashes that SQL tools draw under a header.
 func Blank(cells []string) bool {
 	for _, cell := range cells {

@@ -212,7 +212,7 @@ func (t *Times) withoutClock(cell string) (at timeline.Instant, zoned bool, err 
 	case value <= 0 || value == 1 || value == 2: // none, or 1 January 1900 as Excel or SQL Server counts
 		return timeline.NoTime, true, nil
 	case strings.ContainsAny(cell, "eE") && strings.IndexAny(cell, "eE") < 11:
-		return 0, false, &Contradiction{cell + " was rounded by a spreadsheet; export it again, or format the column as a number before saving"}
+		return 0, false, Rounded(cell)
 	case value >= 30_000 && value < 80_000:
 		return t.serial(value, len(cell)), false, nil
 	case value < 3e8:

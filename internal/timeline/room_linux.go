@@ -5,8 +5,8 @@ import (
 	"unsafe"
 )
 
-// RoomFor returns an empty slice with room for many tasks. It asks for huge pages, as the kernel otherwise spends a
-// sixth of a large profile's time mapping small ones.
+// RoomFor returns an empty slice with room for many tasks. It asks for huge pages, since mapping small ones
+// is a tenth of the time of a large profile.
 func RoomFor(count int) []Task {
 	tasks := make([]Task, 0, count)
 	if size := count * int(unsafe.Sizeof(Task{})); size >= 8<<20 {

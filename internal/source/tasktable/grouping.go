@@ -35,7 +35,7 @@ func newGrouper(l *layout, dialect *Dialect) grouper {
 	}
 	g := grouper{index: map[string]int32{}, last: timeline.None}
 	// Without an id, a run is its job and the time that it was due or began.
-	if !l.has(Run) && l.has(RunDue) {
+	if (!l.has(Run) || dialect.KeyedByID) && l.has(RunDue) {
 		columns = append(columns, RunDue)
 	} else if !l.has(Run) {
 		columns = append(columns, RunStart)
@@ -61,7 +61,11 @@ func (b *builder) runFor(row table.Row) (int32, *cellError) {
 	}
 	b.last, b.runKey = timeline.None, b.runKey[:0]
 	for _, c := range b.keyColumns {
-		b.runKey = append(append(b.runKey, b.key(row, c)...), 0)
+		id := b.key(row, c)
+		if err := checkID(c, id); err != nil {
+			return timeline.None, err
+		}
+		b.runKey = append(append(b.runKey, id...), 0)
 	}
 	at, seen := b.index[string(b.runKey)]
 	if !seen {

@@ -31,16 +31,6 @@ func (l *layout) text(row table.Row, c Column) string {
 	return text
 }
 
-// key is text for an id, which a spreadsheet may have given a decimal point.
-func (l *layout) key(row table.Row, c Column) string { return wholeID(l.text(row, c)) }
-
-func wholeID(text string) string {
-	if n := len(text) - 2; n > 0 && text[n+1] == '0' && (text[n] == '.' || text[n] == ',') && strings.Trim(text[:n], "-0123456789") == "" {
-		return text[:n]
-	}
-	return text
-}
-
 func (b *builder) addTask(row table.Row) *cellError {
 	if err := b.checkShape(row); err != nil {
 		return &cellError{column: columnCount, error: err}
@@ -50,6 +40,9 @@ func (b *builder) addTask(row table.Row) *cellError {
 	var id string
 	if b.has(ID) {
 		id = b.key(row, ID)
+		if err := checkID(ID, id); err != nil {
+			return err
+		}
 		task.ID = b.labeller.ID(id)
 	}
 	if !named && id == "" && b.cell(row, Start) == "" && b.cell(row, RunState) != "" {
@@ -87,7 +80,7 @@ func (b *builder) addTask(row table.Row) *cellError {
 		b.needs = append(b.needs, strings.Clone(b.text(row, DependsOn)))
 	}
 	if b.has(Message) && b.in.KeepsMessage(task.State) {
-		b.notes[len(b.tasks)] = b.message(row)
+		b.notes[len(b.tasks)] = strings.Clone(b.message(row))
 	}
 	b.tasks, b.runOf = append(b.tasks, task), append(b.runOf, run)
 	b.runs[run].tasks++

@@ -38,7 +38,7 @@ type Dialect struct {
 	HasEmptyGroup bool
 }
 
-// Never, in a dialect's Headers, stops a column from being found under its usual names.
+// Never as one of a dialect's Headers stops a column from being found under its usual names.
 const Never = "never"
 
 // plainTable is the table as documented, from a scheduler of which nothing is known.

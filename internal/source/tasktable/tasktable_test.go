@@ -88,6 +88,17 @@ func TestWhatIsAmbiguousNamesTheColumnAndTheFlag(t *testing.T) {
 	}
 }
 
+func TestIDsThatASpreadsheetReformatted(t *testing.T) {
+	const header, rest = "run;task;start;end\n", ";a;1741831200;1741831201\n"
+	runs, err := read(header+"5637336590"+rest+"5,637,336,590"+rest+"5.637.336.590"+rest+"5637336590,0"+rest, source.TableOptions{})
+	if err != nil || len(runs) != 1 || runs[0].ID != "5637336590" {
+		t.Errorf("%d runs: %v", len(runs), err)
+	}
+	if got := brief(read(header+"5,63734E+09"+rest, source.TableOptions{})); !strings.Contains(got, "rounded by a spreadsheet") {
+		t.Error(got)
+	}
+}
+
 func TestALaterRowSettlesAnEarlierDate(t *testing.T) {
 	got := brief(read("task,start,duration\na,12/03/2025 02:00:00,1s\nb,13/03/2025 02:00:00,1s\n", source.TableOptions{}))
 	if got != "a -86400--86399; b 0-1" {
