@@ -8,6 +8,7 @@ import (
 	"makespan/internal/source/dynamics"
 	"makespan/internal/source/matillion"
 	"makespan/internal/source/slurm"
+	"makespan/internal/source/ssis"
 	"makespan/internal/source/tasktable"
 )
 
@@ -24,4 +25,5 @@ var Dialects = []tasktable.Dialect{
 	dynamics.Table,
 	matillion.Table,
 	slurm.Table,
+	ssis.Table,
 }

@@ -10,8 +10,10 @@ import (
 // LateRun is a run that started late, and what ran while it waited.
 type LateRun struct {
 	timeline.Job
-	Run string           `json:"run"`
-	Due timeline.Instant `json:"due_at"`
+	Run string `json:"run"`
+	// Task is set when it was one task that waited, after it was ready. Its run's other tasks can then be holders.
+	Task string           `json:"task,omitempty"`
+	Due  timeline.Instant `json:"due_at"`
 	// Start is unknown for a run that is still waiting, whose delay is up to the last instant in the data.
 	Start timeline.Instant `json:"started_at"`
 	Late  timeline.Millis  `json:"late_ms"`
@@ -25,7 +27,8 @@ type LateRun struct {
 	// PreviousRun is an earlier run of the same job that was still going when this one was due.
 	PreviousRun string `json:"previous_run,omitempty"`
 
-	run *timeline.Run
+	run  *timeline.Run
+	task *timeline.Task
 }
 
 const (
@@ -42,14 +45,26 @@ func (n *Night) findLate(chosen, all []*timeline.Run, top int) {
 		}
 	}
 	var late []LateRun
-	for _, run := range chosen {
-		due := run.Due.Or(run.Queued)
-		if !due.Known() || (!run.Start.Known() && run.State != timeline.Queued) {
-			continue
+	add := func(run *timeline.Run, task *timeline.Task, due, start timeline.Instant, name string) {
+		if wait := (span{due, start.Or(now)}); wait.length() >= LateAfter && wait.to >= n.Since && due <= n.Until {
+			late = append(late, LateRun{Job: run.Job, Run: run.ID, Task: name, Due: due, Start: start, Late: wait.length(), run: run, task: task})
 		}
-		n.Timed++
-		if wait := (span{due, run.Start.Or(now)}); wait.length() >= LateAfter && wait.to >= n.Since {
-			late = append(late, LateRun{Job: run.Job, Run: run.ID, Due: due, Start: run.Start, Late: wait.length(), run: run})
+	}
+	for _, run := range chosen {
+		// A run can be stamped as started while its first task still waits for a thread.
+		due, first, timed := run.Due.Or(run.Queued), firstTask(run), false
+		if timed = due.Known() && (run.Start.Known() || run.State == timeline.Queued); timed && (due != first.Ready || run.Due.Known()) {
+			add(run, first, due, first.Start.Or(run.Start), "")
+		}
+		for i := range run.Tasks {
+			if task := &run.Tasks[i]; task.Ready.Known() && (task.Start.Known() || task.State == timeline.Queued) {
+				if timed = true; task != first || (due == first.Ready && !run.Due.Known()) || !due.Known() {
+					add(run, task, task.Ready, task.Start, run.Labels.Text(task.Name))
+				}
+			}
+		}
+		if timed {
+			n.Timed++
 		}
 	}
 	n.LateCount = len(late)
@@ -61,6 +76,20 @@ func (n *Night) findLate(chosen, all []*timeline.Run, top int) {
 	for i := range n.Late {
 		n.Late[i].explain(all, serving)
 	}
+}
+
+// firstTask returns the task that started first, or one of which nothing is known.
+func firstTask(run *timeline.Run) *timeline.Task {
+	if len(run.Tasks) == 0 {
+		return new(timeline.NewTask())
+	}
+	first := &run.Tasks[0]
+	for i := range run.Tasks {
+		if run.Tasks[i].Start.Or(math.MaxInt64) < first.Start.Or(math.MaxInt64) {
+			first = &run.Tasks[i]
+		}
+	}
+	return first
 }
 
 // serversByGroup returns the servers on which each group's tasks were seen to run.
@@ -78,13 +107,7 @@ func serversByGroup(runs []*timeline.Run) map[[2]place]bool {
 }
 
 func (l *LateRun) explain(all []*timeline.Run, serving map[[2]place]bool) {
-	var server, group place
-	earliest := timeline.Instant(math.MaxInt64)
-	for i, task := range l.run.Tasks {
-		if start := task.Start.Or(math.MaxInt64); i == 0 || start < earliest {
-			earliest, server, group = start, placeOf(l.run, task.Server), placeOf(l.run, task.Group)
-		}
-	}
+	server, group := placeOf(l.run, l.task.Server), placeOf(l.run, l.task.Group)
 	l.Server, l.Group = server.pointer(), group.pointer()
 	competes := func(at place) bool {
 		if group.known {
@@ -95,21 +118,25 @@ func (l *LateRun) explain(all []*timeline.Run, serving map[[2]place]bool) {
 	wait, holders := span{l.Due, l.Due.Add(l.Late)}, map[timeline.Job]*JobLoad{}
 	var busy timeline.Millis
 	for _, run := range all {
-		if run == l.run || run.Began() >= wait.to || run.Horizon() <= wait.from || run.Source != l.Source {
+		if run.Began() >= wait.to || run.Horizon() <= wait.from || run.Source != l.Source {
 			continue
 		}
-		if run.Job == l.Job && run.Start.Known() {
+		if run.Job == l.Job && run != l.run && l.Task == "" && run.Began() < l.run.Began() {
 			l.PreviousRun = run.ID
 		}
-		var held timeline.Millis
+		counted := false
 		for task, s := range leafSpans(run) {
-			if competes(placeOf(run, task.Server)) {
-				held += s.within(wait).length()
+			held, job := s.within(wait).length(), run.Job
+			if held == 0 || !competes(placeOf(run, task.Server)) {
+				continue
 			}
-		}
-		if busy += held; held > 0 {
-			holder := cmp.Or(holders[run.Job], &JobLoad{Job: run.Job})
-			holder.Runs, holder.Work, holders[run.Job] = holder.Runs+1, holder.Work+held, holder
+			if run == l.run {
+				job, counted = timeline.Job{Source: run.Source, Name: run.Labels.Text(task.Name)}, false
+			}
+			holder := cmp.Or(holders[job], &JobLoad{Job: job})
+			if holders[job], holder.Work, busy = holder, holder.Work+held, busy+held; !counted {
+				holder.Runs, counted = holder.Runs+1, true
+			}
 		}
 	}
 	l.Busy, l.HolderCount, l.HeldBy = ratio(busy, l.Late), len(holders), rankJobs(holders, maxHolders)

@@ -40,3 +40,14 @@ func TestNight(t *testing.T) {
 	alone := profile.OfNight(runs, func(run *timeline.Header) bool { return run.Name == "late" }, timeline.NoTime, timeline.NoTime, profile.Options{})
 	expect(t, "one job's holders", fmt.Sprint(alone.Runs, alone.Late[0].Busy), "1 2")
 }
+
+func TestTasksThatWaitedAreLateToo(t *testing.T) {
+	stamped := timelinetest.Run(t, "stamped", "first 120000-121000")
+	stamped.Name, stamped.Due = "stamped", timelinetest.Epoch
+	runs := []*timeline.Run{timelinetest.Run(t, "1", "hog 0-600000 ready=0", "starved 600000-601000 ready=0"), stamped}
+	var got []string
+	for _, late := range profile.OfNight(runs, func(*timeline.Header) bool { return true }, timelinetest.Epoch, timeline.NoTime, profile.Options{}).Late {
+		got = append(got, fmt.Sprint(late.Run, " ", late.Task, " ", late.Late, " ", late.HeldBy[0].Name))
+	}
+	expect(t, "late", got, []string{"1 starved 600000 hog", "stamped  120000 job"})
+}

@@ -140,6 +140,14 @@ func stalled(run *timeline.Run, tree timeline.Tree, task int32) bool {
 	return t.Kind == timeline.Call && tree.IsLeaf(task) && (t.State == timeline.Running || t.State == timeline.Cancelled)
 }
 
+// WorkOf returns the work of a leaf.
+func WorkOf(run *timeline.Run, tree timeline.Tree, leaf int32) timeline.Millis {
+	if stalled(run, tree, leaf) {
+		return 0
+	}
+	return spanOf(run, leaf).length()
+}
+
 // spanOf returns when a task ran, which is an empty span at no time for one that never started.
 func spanOf(run *timeline.Run, task int32) span {
 	start := run.Tasks[task].Start

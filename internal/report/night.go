@@ -57,11 +57,18 @@ func nightVerdict(n *profile.Night) []string {
 	case n.Timed == 0:
 		return append(lines, "The history does not say when runs were due, so lateness is unknown.")
 	case n.LateCount == 0:
-		return append(lines, "No run started late: each began within a minute of when it was due.")
+		return append(lines, "Nothing started late: all began within a minute of when they were due or ready.")
 	}
 	worst := n.Late[0]
-	lines = append(lines, fmt.Sprintf("%s a minute or more late, the worst being %s, by %s.", strings.Replace(count(n.LateCount, "run")+" were", "run were", "run was", 1), jobTitle(worst.Job), duration(worst.Late)))
+	lines = append(lines, fmt.Sprintf("It had %s of a minute or more; the worst was %s, by %s.", count(n.LateCount, "late start"), lateTitle(worst), duration(worst.Late)))
 	return append(lines, "While that one waited, "+meanwhile(worst, 1)+".")
+}
+
+func lateTitle(late profile.LateRun) string {
+	if late.Task == "" {
+		return jobTitle(late.Job)
+	}
+	return jobTitle(late.Job) + " / " + shortenName(late.Task, 50)
 }
 
 func meanwhile(late profile.LateRun, shown int) string {
@@ -123,10 +130,10 @@ func (out *nightPage) late() {
 		if !late.Start.Known() {
 			where += ", and still waiting"
 		}
-		out.note("%s late: %s, due %s%s.", duration(late.Late), jobTitle(late.Job), out.moment(late.Due), where)
+		out.note("%s late: %s, due %s%s.", duration(late.Late), lateTitle(late), out.moment(late.Due), where)
 		out.indented("    ", "Meanwhile "+meanwhile(late, len(late.HeldBy))+".")
 	}
-	out.leftOut(len(out.n.Late), out.n.LateCount, "run", "")
+	out.leftOut(len(out.n.Late), out.n.LateCount, "late start", "")
 }
 
 func (out *nightPage) loads(noun string, loads []profile.Load, all int) {

@@ -16,11 +16,12 @@ const (
 	UnknownOrder DateOrder = iota
 	DayFirst
 	MonthFirst
+	YearFirst
 )
 
-// ParseDateOrder reads "dmy" or "mdy"; anything else is UnknownOrder.
+// ParseDateOrder reads "dmy", "mdy" or "ymd"; anything else is UnknownOrder.
 func ParseDateOrder(name string) DateOrder {
-	return map[string]DateOrder{"dmy": DayFirst, "mdy": MonthFirst}[strings.ToLower(name)]
+	return map[string]DateOrder{"dmy": DayFirst, "mdy": MonthFirst, "ymd": YearFirst}[strings.ToLower(name)]
 }
 
 var errNotATime = errors.New("is not a time, such as 2025-03-01 02:00:00")
@@ -57,7 +58,12 @@ func (t *Times) date(text string) (time.Time, error) {
 }
 
 func (t *Times) yearLast(text string, first, second, year int) (time.Time, error) {
-	if year < 100 {
+	switch short := year < 100; {
+	case short && t.Order == YearFirst:
+		return validDate(2000+first, second, year)
+	case short && t.Order == UnknownOrder && first >= 20 && year <= 31 && !strings.Contains(text, "."):
+		return time.Time{}, &Ambiguity{text, "could have the day or the year first", "add --date-order dmy or --date-order ymd", true}
+	case short:
 		year += 2000
 	}
 	order := t.Order

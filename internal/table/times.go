@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -186,17 +188,47 @@ func (t *Times) offset(cell, text string, wall timeline.Instant) (timeline.Milli
 	return 0, &Ambiguity{cell, "names its zone by letters that several zones share", "add a --timezone that uses them, such as America/New_York", false}
 }
 
+// Oracle and Db2 write the time of day with dots.
+var dottedClock = regexp.MustCompile(`[- ]\d\d?\.\d\d\.\d\d(?:[. ]|$)`)
+
+// IsTimeOfDay reports whether a cell has a time but no date: 02:00:00, 20000 as HHMMSS, or part of one of Excel's days.
+func IsTimeOfDay(cell string) bool {
+	colon := strings.IndexByte(cell, ':')
+	return colon == 1 || colon == 2 || strings.HasPrefix(cell, "0.") || (len(cell) <= 6 && strings.Trim(cell, "0123456789") == "")
+}
+
+// OnDate joins a date and a time of day, from separate cells, into what Read takes.
+func OnDate(date, clock string) string {
+	if days, err := strconv.Atoi(date); err == nil && len(date) == 5 {
+		if !strings.Contains(clock, ":") && strings.HasPrefix(clock+".", "0.") {
+			return date + clock[1:]
+		}
+		date = time.Unix(int64(days-excelEpoch)*86400, 0).UTC().Format(time.DateOnly)
+	}
+	if !strings.Contains(clock, ":") && len(clock) <= 6 {
+		clock = strings.Repeat("0", 6-len(clock)) + clock
+		clock = clock[:2] + ":" + clock[2:4] + ":" + clock[4:]
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(date, ".000"), " 00:00:00") + " " + clock
+}
+
 // Excel's days count from 30 December 1899, which is this many before 1970.
 const excelEpoch = 25569
 
 // withoutClock reads a count since 1970, Excel's days, digits such as 20250301020000, or a date alone.
 func (t *Times) withoutClock(cell string) (at timeline.Instant, zoned bool, err error) {
 	if t.Unit == 0 && (len(cell) == 12 || len(cell) >= 14) && strings.HasPrefix(cell, "20") {
-		for _, layout := range []string{"20060102150405", "200601021504", "20060102T150405", "20060102 150405", "20060102T150405Z"} {
+		for _, layout := range []string{"20060102150405", "200601021504", "20060102T150405", "20060102 150405", "20060102T150405Z", "20060102T150405 GMT"} {
 			if compact, err := time.Parse(layout, cell); err == nil {
 				t.HasSeconds = true
-				return timeline.At(compact), strings.HasSuffix(cell, "Z"), nil
+				return timeline.At(compact), strings.HasSuffix(cell, "Z") || strings.HasSuffix(cell, "GMT"), nil
 			}
+		}
+	}
+	if len(cell) > 16 && strings.Count(cell, ".") >= 2 {
+		if clock := dottedClock.FindStringIndex(cell); clock != nil {
+			cell = cell[:clock[0]] + " " + strings.Replace(cell[clock[0]+1:], ".", ":", 2)
+			return t.written(cell, strings.IndexByte(cell, ':'))
 		}
 	}
 	numbers := Numbers{Mark: '.'}

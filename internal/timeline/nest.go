@@ -5,10 +5,10 @@ package timeline
 // It must be called before dependencies are added, since it can move tasks. If it did, it returns their old indexes.
 func (r *Run) Nest(parents []TaskID) (kept []int32) {
 	index := r.IndexByID()
-	if index.repeats > 0 {
+	if index.Repeats > 0 {
 		parents, kept = r.dropCopies(index, parents)
 		index = r.IndexByID()
-		r.warnCount(index.repeats, "an id already used by another task; children were given to the first")
+		r.warnCount(index.Repeats, "an id already used by another task; children were given to the first")
 	}
 	orphans := 0
 	for i, id := range parents {
@@ -40,9 +40,10 @@ func (r *Run) dropCopies(index IDIndex, parents []TaskID) (_ []TaskID, were []in
 
 // IDIndex finds tasks by id.
 type IDIndex struct {
-	dense   []int32 // index+1 by id, for the usual ids of 1 to n
-	sparse  map[TaskID]int32
-	repeats int
+	dense  []int32 // index+1 by id, for the usual ids of 1 to n
+	sparse map[TaskID]int32
+	// Repeats counts the tasks whose id an earlier one has.
+	Repeats int
 }
 
 // IndexByID indexes the run's tasks.
@@ -52,7 +53,7 @@ func (r *Run) IndexByID() IDIndex {
 		switch id := r.Tasks[i].ID; {
 		case id == NoID:
 		case index.Find(id) != None:
-			index.repeats++
+			index.Repeats++
 		case id >= 0 && id < TaskID(len(index.dense)):
 			index.dense[id] = int32(i + 1)
 		default:

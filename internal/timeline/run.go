@@ -41,6 +41,8 @@ type Scheduler struct {
 	NumbersOnQueueing bool
 	// KeepsPartOfHistory is set when jobs can leave no history, so that the load seen is a lower bound.
 	KeepsPartOfHistory bool
+	// RerunsKeepID is set when a finished run can be started again under the same id.
+	RerunsKeepID bool
 	// LockNoun is the scheduler's word for what Task.Lock names.
 	LockNoun string
 }
@@ -90,7 +92,7 @@ func NewRun(scheduler Scheduler) *Run {
 	}}
 }
 
-// Key identifies a run wherever it was read from.
+// Key identifies a run wherever it was read from, unless its scheduler has used an id twice: see IsSameRun.
 type Key struct {
 	Job Job
 	ID  string
@@ -116,14 +118,6 @@ func (h *Header) Elapsed() Millis {
 // Overlaps reports whether the run was under way at some moment from one instant to another, both included.
 func (h *Header) Overlaps(from, to Instant) bool {
 	return h.Began() <= to && (h.Horizon() >= from || h.State == Running)
-}
-
-// Supersedes reports whether this is a later state of the same run than other.
-func (h *Header) Supersedes(other *Header) bool {
-	if h.Began() == other.Began() && h.End.Known() != other.End.Known() {
-		return h.End.Known()
-	}
-	return h.Horizon() > other.Horizon()
 }
 
 // Compare orders runs by when they began, then by id.

@@ -20,7 +20,7 @@ var Table = tasktable.Dialect{
 	Scheduler: Scheduler,
 	Recognises: func(header tasktable.Header) bool {
 		return header.Has("BatchJobId", "BatchJobHistoryId", "BatchJobRecId", "OrigStartDateTime", "ScheduledStartDateTime",
-			"ActualStartDateTime", "ClassNumber", "AOSInstanceName")
+			"ActualStartDateTime", "ClassNumber", "AOSInstanceName") || (header.Has("TaskDescription") && header.Has("ClassName", "BatchGroup"))
 	},
 	Headers: map[tasktable.Column]string{
 		tasktable.Run:         "BatchJobHistoryId",

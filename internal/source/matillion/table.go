@@ -1,6 +1,7 @@
 package matillion
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -14,8 +15,8 @@ import (
 var Table = tasktable.Dialect{
 	Scheduler: Scheduler,
 	Recognises: func(header tasktable.Header) bool {
-		return header.Has("componentName") && header.Has("taskBatchID", "jobTimestamp", "jobRevision", "summary_jobName", "componentID") ||
-			header.Has("componentName") && header.Has("type") && header.Has("startTime")
+		return header.Has("componentName") && (header.Has("taskBatchID", "jobTimestamp", "jobRevision", "summary_jobName") ||
+			(header.Spells("componentName") && (header.Spells("jobName") || header.Spells("startTime"))) || bytes.Contains(header.Head, []byte("_ORCHESTRATION")))
 	},
 	Headers: map[tasktable.Column]string{
 		tasktable.Run:         "taskBatchID summary_id run_id id",

@@ -2,6 +2,7 @@
 package slurm
 
 import (
+	"slices"
 	"strings"
 
 	"makespan/internal/source/tasktable"
@@ -12,14 +13,15 @@ import (
 var Table = tasktable.Dialect{
 	Scheduler: timeline.Scheduler{Name: "slurm", Handover: 2 * timeline.Second},
 	Recognises: func(header tasktable.Header) bool {
-		return header.Has("JobID", "JobIDRaw") && header.Has("JobName") && header.Has("Start") && !header.Has("task", "run")
+		return (slices.Contains(header.Cells, "JobID") || header.Spells("JobIDRaw")) && header.Spells("JobName") && header.Spells("Start") &&
+			!header.Has("task", "task_name", "step", "step_name", "run", "status")
 	},
 	Headers: map[tasktable.Column]string{
 		tasktable.Task: "JobName", tasktable.ID: "JobID JobIDRaw", tasktable.Server: "NodeList", tasktable.Ready: "Eligible Submit",
 	},
-	Skips: func(id string) string {
+	Skips: func(id, _ string) string {
 		if strings.Contains(id, ".") {
-			return "is a step, whose time is counted in its job; sacct -X leaves steps out"
+			return "the row is a step, whose time is counted in its job; sacct -X leaves steps out"
 		}
 		return ""
 	},

@@ -44,7 +44,8 @@ type builder struct {
 	grouper
 
 	unusable, ignored problems
-	open              problem // rows with no end and no state
+	damaged           map[string]bool // the keys of runs with unusable rows
+	open              problem         // rows with no end and no state
 }
 
 // A problem counts the rows with one fault.
@@ -79,7 +80,7 @@ type cellError struct {
 func (e *cellError) Unwrap() error { return e.error }
 
 func newBuilder(in *source.Input, t *table.Table, dialect *Dialect, l *layout) *builder {
-	b := &builder{layout: l, in: in, table: t, dialect: dialect, states: map[string]timeline.State{}, notes: map[int]string{}}
+	b := &builder{layout: l, in: in, table: t, dialect: dialect, states: map[string]timeline.State{}, notes: map[int]string{}, damaged: map[string]bool{}}
 	options := in.Table
 	b.times = table.Times{Zone: in.Zone, Order: options.DateOrder, Unit: options.TimeUnit, From1904: t.Workbook != nil && t.Workbook.From1904}
 	b.durations = table.Durations{Unit: cmp.Or(options.DurationUnit, l.durationUnit), Numbers: table.Numbers{Mark: options.DecimalMark, Usual: '.'}}
@@ -151,12 +152,16 @@ func (b *builder) learnFrom(row table.Row) {
 // add takes a row or counts why it cannot. An error is one that no skipping of rows would mend.
 func (b *builder) add(row table.Row) error {
 	err := b.addTask(row)
-	if err == nil || slices.Equal(newHeader(row.Cells), newHeader(b.table.Header.Cells)) {
+	if err == nil || slices.Equal(reduce(row.Cells), reduce(b.table.Header.Cells)) {
 		return nil
 	}
 	reason := b.describe(err)
 	if fatal(err) {
 		return fmt.Errorf("line %d: %w", row.Line, reason)
+	}
+	// A footer, or a row that is left out on purpose, takes nothing from a run.
+	if len(row.Cells) > 2 && err.column != ID && b.setKey(row) == nil {
+		b.damaged[string(b.runKey)] = true
 	}
 	if b.unusable[err.column].count(row.Line, reason.Error()); len(b.tasks) == 0 && b.unusable.rows() >= hopeless {
 		return b.checkYield()
@@ -169,7 +174,7 @@ func fatal(err error) bool {
 }
 
 func (b *builder) describe(err *cellError) error {
-	if err.column == columnCount {
+	if err.column == columnCount || !b.has(err.column) {
 		return err.error
 	}
 	header := strings.TrimSpace(b.table.Header.Cells[b.at[err.column]])

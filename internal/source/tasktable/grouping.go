@@ -37,6 +37,8 @@ func newGrouper(l *layout, dialect *Dialect) grouper {
 	// Without an id, a run is its job and the time that it was due or began.
 	if (!l.has(Run) || dialect.KeyedByID) && l.has(RunDue) {
 		columns = append(columns, RunDue)
+	} else if !l.has(Run) && dialect.KeyedByID && l.at[Task] == l.at[Job] {
+		columns = append(columns, Start) // each row is a run of a job
 	} else if !l.has(Run) {
 		columns = append(columns, RunStart)
 	}
@@ -59,13 +61,9 @@ func (b *builder) runFor(row table.Row) (int32, *cellError) {
 	if same {
 		return b.last, nil
 	}
-	b.last, b.runKey = timeline.None, b.runKey[:0]
-	for _, c := range b.keyColumns {
-		id := b.key(row, c)
-		if err := checkID(c, id); err != nil {
-			return timeline.None, err
-		}
-		b.runKey = append(append(b.runKey, id...), 0)
+	b.last = timeline.None
+	if err := b.setKey(row); err != nil {
+		return timeline.None, err
 	}
 	at, seen := b.index[string(b.runKey)]
 	if !seen {
@@ -78,6 +76,18 @@ func (b *builder) runFor(row table.Row) (int32, *cellError) {
 	}
 	b.last, b.scattered = at, b.scattered || (len(b.runOf) > 0 && at < b.runOf[len(b.runOf)-1])
 	return at, nil
+}
+
+func (b *builder) setKey(row table.Row) *cellError {
+	b.runKey = b.runKey[:0]
+	for _, c := range b.keyColumns {
+		id := b.key(row, c)
+		if err := checkID(c, id); err != nil {
+			return err
+		}
+		b.runKey = append(append(b.runKey, id...), 0)
+	}
+	return nil
 }
 
 func (b *builder) newRun(row table.Row) (*group, *cellError) {

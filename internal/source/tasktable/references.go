@@ -2,9 +2,9 @@ package tasktable
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"makespan/internal/table"
@@ -38,28 +38,62 @@ func (r *references) find(text string) []int32 {
 
 // link resolves the parents and dependencies of a run whose first task is the table's row from.
 func (b *builder) link(run *timeline.Run, from int) error {
-	var parents []timeline.TaskID
-	if b.has(Parent) {
-		parents = b.parents[from : from+len(run.Tasks)]
+	rowOf := func(task int) int { return from + task }
+	if b.has(ID) && !b.has(Scheduler) && run.IndexByID().Repeats > 0 {
+		rows, err := b.latestRows(run)
+		if err != nil {
+			return err
+		}
+		rowOf = func(task int) int { return from + rows[task] }
+	}
+	if b.nested() {
+		parents := make([]timeline.TaskID, len(run.Tasks))
+		for i := range parents {
+			parents[i] = b.parents[rowOf(i)]
+		}
 		if err := b.parentsAsIDs(run, parents); err != nil {
 			return err
 		}
-	} else if b.has(ID) {
-		parents = slices.Repeat([]timeline.TaskID{timeline.NoID}, len(run.Tasks))
-	}
-	var kept []int32
-	if parents != nil {
-		kept = run.Nest(parents)
+		if kept, before := run.Nest(parents), rowOf; kept != nil {
+			rowOf = func(task int) int { return before(int(kept[task])) }
+		}
 	}
 	if !run.HasDependencies || !b.has(DependsOn) {
 		return nil
 	}
-	return b.addDependencies(run, func(task int) string {
-		if kept != nil {
-			task = int(kept[task])
+	return b.addDependencies(run, func(task int) string { return b.needs[rowOf(task)] })
+}
+
+// latestRows keeps one row of an execution that a log lists at each change of its state, and returns their old indexes.
+func (b *builder) latestRows(run *timeline.Run) (rows []int, err error) {
+	var kept []timeline.Task
+	latest, reused := map[timeline.TaskID]int{}, 0
+	for i, task := range run.Tasks {
+		at, seen := latest[task.ID]
+		if seen && task.ID != timeline.NoID && task.Name == kept[at].Name && task.Attempt == kept[at].Attempt &&
+			(task.Start == kept[at].Start || !task.End.Known() || !kept[at].End.Known()) {
+			if task.End > kept[at].End || (task.End == kept[at].End && task.Start > kept[at].Start) {
+				kept[at], rows[at] = task, i
+			}
+			continue
 		}
-		return b.needs[from+task]
-	})
+		if seen && task.ID != timeline.NoID && task.Attempt == kept[at].Attempt {
+			reused++
+		}
+		latest[task.ID], kept, rows = len(kept), append(kept, task), append(rows, i)
+	}
+	if !b.has(Run) && 3*reused > len(kept) {
+		return nil, errors.New("its task ids repeat, so it seems to hold several runs; export the run's id, or name it as in --column run=HEADER")
+	}
+	if dropped := len(run.Tasks) - len(kept); dropped > 0 {
+		run.Warn("%d of the run's rows repeat a task with the same id, as a copy or in another state; only the latest was used", dropped)
+	}
+	messages := run.Messages
+	run.Tasks, run.Messages = kept, nil
+	for i, row := range rows {
+		run.SetMessage(i, messages[int32(row)])
+	}
+	return rows, nil
 }
 
 // parentsAsIDs replaces parents that are given by name, and those that are a placeholder for none.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +33,7 @@ func (l *layout) text(row table.Row, c Column) string {
 }
 
 func (b *builder) addTask(row table.Row) *cellError {
-	if err := b.checkShape(row); err != nil {
+	if err := b.mendShape(&row); err != nil {
 		return &cellError{column: columnCount, error: err}
 	}
 	task := timeline.NewTask()
@@ -50,9 +51,13 @@ func (b *builder) addTask(row table.Row) *cellError {
 		return err
 	}
 	if b.dialect.Skips != nil {
-		if reason := b.dialect.Skips(id); reason != "" {
-			return &cellError{ID, id, errors.New(reason)}
+		if reason := b.dialect.Skips(id, name); reason != "" {
+			return &cellError{ID, "", errors.New(reason)}
 		}
+	}
+	parent := b.key(row, Parent)
+	if b.dialect.FromID != nil {
+		name, parent = b.dialect.FromID(id)
 	}
 	task.State = b.state(row, State)
 	if err := b.readTimes(row, &task); err != nil {
@@ -73,30 +78,25 @@ func (b *builder) addTask(row table.Row) *cellError {
 	for _, c := range b.optional {
 		b.ignore(row, c, b.readOptional(row, c, &task))
 	}
-	if b.has(Parent) {
-		b.parents = append(b.parents, b.labeller.ID(b.key(row, Parent)))
+	if b.nested() {
+		b.parents = append(b.parents, b.labeller.ID(parent))
 	}
 	if b.has(DependsOn) {
 		b.needs = append(b.needs, strings.Clone(b.text(row, DependsOn)))
 	}
 	if b.has(Message) && b.in.KeepsMessage(task.State) {
-		b.notes[len(b.tasks)] = strings.Clone(b.message(row))
+		b.notes[len(b.tasks)] = strings.Clone(b.text(row, Message))
 	}
 	b.tasks, b.runOf = append(b.tasks, task), append(b.runOf, run)
 	b.runs[run].tasks++
 	return nil
 }
 
-// message puts back together a last column that was written without quotes.
-func (b *builder) message(row table.Row) string {
-	if at := b.at[Message]; at == len(b.table.Header.Cells)-1 && at < len(row.Cells)-1 && b.table.Delimiter != 0 {
-		return strings.TrimRight(strings.Join(row.Cells[at:], string(b.table.Delimiter)), string(b.table.Delimiter))
-	}
-	return b.text(row, Message)
-}
+func (b *builder) nested() bool { return b.has(Parent) || b.dialect.FromID != nil }
 
-// checkShape finds a row of text whose cells are not under their headers.
-func (b *builder) checkShape(row table.Row) error {
+// mendShape finds a row of text whose cells are not under their headers, and puts back together a message
+// that was written without quotes.
+func (b *builder) mendShape(row *table.Row) error {
 	if b.table.Delimiter == 0 {
 		return nil
 	}
@@ -110,8 +110,10 @@ func (b *builder) checkShape(row table.Row) error {
 			}
 		}
 	}
-	short := len(row.Cells) <= max(b.at[Start], b.at[End], b.at[Task])
-	if short || (len(row.Cells) > width && b.at[Message] != width-1 && !table.Blank(row.Cells[width:])) {
+	excess := len(row.Cells) > width && !table.Blank(row.Cells[width:])
+	if at, extra := b.at[Message], len(row.Cells)-width; excess && b.has(Message) {
+		row.Cells = slices.Concat(row.Cells[:at], []string{strings.Join(row.Cells[at:at+extra+1], string(b.table.Delimiter))}, row.Cells[at+extra+1:])
+	} else if excess || len(row.Cells) <= max(b.at[Start], b.at[End], b.at[Task]) {
 		return fmt.Errorf("the header has %d cells and the row has %d", width, len(row.Cells))
 	}
 	return nil
@@ -122,12 +124,19 @@ func (b *builder) instant(row table.Row, c Column, notBefore timeline.Instant) (
 	if cell == "" {
 		return timeline.NoTime, nil
 	}
+	dateless := b.dateAt[c] > 0 && b.dateAt[c] <= len(row.Cells) && table.IsTimeOfDay(cell)
+	if dateless {
+		cell = table.OnDate(strings.TrimSpace(row.Cells[b.dateAt[c]-1]), cell)
+	}
 	if b.times.Zone = b.in.Zone; b.utc[c] {
 		b.times.Zone = time.UTC
 	}
 	at, err := b.times.Read(cell, notBefore)
 	if err != nil {
 		return at, &cellError{c, cell, err}
+	}
+	if dateless && at.Known() && at < notBefore && b.dateAt[c] == b.dateAt[Start] {
+		at = at.Add(timeline.Day) // it ran past midnight
 	}
 	return at, nil
 }
@@ -243,52 +252,4 @@ func (b *builder) readCount(c Column, text string, task *timeline.Task) error {
 		task.Priority = int32(min(max(n, math.MinInt32), math.MaxInt32))
 	}
 	return nil
-}
-
-func (b *builder) state(row table.Row, c Column) timeline.State {
-	cell := b.cell(row, c)
-	if cell == b.lastState.cell {
-		return b.lastState.state
-	}
-	state, ok := b.states[cell]
-	if ok {
-		b.lastState.cell, b.lastState.state = cell, state
-	} else {
-		if b.dialect.State != nil {
-			state, ok = b.dialect.State(wholeID(cell))
-		}
-		if !ok {
-			state, ok = ParseState(cell)
-		}
-		if ok || table.IsMissing(cell) {
-			b.states[cell] = state
-		} else {
-			b.ignore(row, c, errors.New("is not a known state; export one of succeeded, failed, cancelled, skipped, running or queued"))
-		}
-	}
-	return state
-}
-
-// ParseState reads the words that schedulers use for states. Numbers mean different things to each.
-func ParseState(cell string) (timeline.State, bool) {
-	word, _, _ := strings.Cut(plain(cell), "by") // as in "CANCELLED by 1234"
-	switch word {
-	case "success", "successful", "completed", "complete", "finished", "done", "ok", "ended", "endedok", "pass", "passed", "warn", "warning", "cached":
-		return timeline.Succeeded, true
-	case "failure", "fail", "error", "errored", "endednotok", "notok", "timeout", "timedout", "outofmemory", "abend", "abended", "retry", "upforretry":
-		return timeline.Failed, true
-	case "canceled", "aborted", "killed", "stopped", "terminated", "preempted":
-		return timeline.Cancelled, true
-	case "executing", "inprogress", "active", "started", "completing", "cancelling", "canceling":
-		return timeline.Running, true
-	case "pending", "waiting", "ready", "scheduled", "submitted", "new":
-		return timeline.Queued, true
-	case "skip", "notrun", "didntrun", "upstreamfailed":
-		return timeline.Skipped, true
-	case "hold", "onhold", "withhold", "suspended", "paused":
-		return timeline.Held, true
-	case "nodefail", "endedunexpectedly":
-		return timeline.Lost, true
-	}
-	return timeline.ParseState(word)
 }

@@ -14,6 +14,18 @@ func (b *builder) emitRuns(emit source.Emit) error {
 	warnings := slices.Clip(b.warnings())
 	recorded := slices.ContainsFunc(b.needs, func(cell string) bool { return cell != "" }) || (b.has(DependsOn) && b.dialect.KeyedByID)
 	localiser := timeline.NewLocaliser(b.labeller.Labels())
+	for key := range b.damaged {
+		if at, ok := b.index[key]; ok {
+			b.runs[at].Caveat = "Some of its rows could not be read, so its state and figures may be wrong."
+		}
+	}
+	// What is still running has been so until the last thing that the table knows of.
+	exported := timeline.NoTime
+	if !b.has(RunSeen) && slices.ContainsFunc(b.tasks, func(t timeline.Task) bool { return t.State == timeline.Running }) {
+		for i := range b.tasks {
+			exported = max(exported, b.tasks[i].Start, b.tasks[i].End)
+		}
+	}
 	from := 0
 	for i, g := range b.runs {
 		run, to := &g.Run, from+g.tasks
@@ -34,7 +46,9 @@ func (b *builder) emitRuns(emit source.Emit) error {
 				return err
 			}
 		}
-		b.completeHeader(run)
+		if b.completeHeader(run); run.State == timeline.Running {
+			run.Seen = max(run.Seen, exported)
+		}
 		if err := emit(run); err != nil {
 			return err
 		}
@@ -71,6 +85,13 @@ func moved[T any](items []T, places []int) []T {
 	return result
 }
 
+func startsOver(run *timeline.Run, first timeline.Instant) bool {
+	opener := slices.IndexFunc(run.Tasks, func(t timeline.Task) bool { return t.Start == first })
+	return first.Known() && slices.ContainsFunc(run.Tasks, func(t timeline.Task) bool {
+		return t.Name == run.Tasks[opener].Name && t.Start > first.Add(23*timeline.Hour) && t.Attempt <= 1
+	})
+}
+
 // completeHeader works out from the tasks what the table does not say of their run.
 func (b *builder) completeHeader(run *timeline.Run) {
 	first, ready, whole := timeline.NoTime, timeline.NoTime, true
@@ -93,6 +114,9 @@ func (b *builder) completeHeader(run *timeline.Run) {
 	}
 	if !b.has(RunQueued) && !b.has(RunStart) && ready.Known() && (!first.Known() || ready < first) {
 		run.Queued = ready
+	}
+	if !b.has(Run) && !b.has(RunDue) && !b.has(RunStart) && startsOver(run, first) {
+		run.Caveat = "Its first task starts again a day later, so this may be several runs: name their id with --column run=HEADER."
 	}
 	if run.Name == "" {
 		run.Name = cmp.Or(run.Job.ID, b.fileJob())

@@ -28,8 +28,10 @@ type Dialect struct {
 	Trigger func(cell string) timeline.Trigger
 	// Condition reads its words for the outcome after a dependency's colon.
 	Condition func(word string) (timeline.Condition, bool)
-	// Skips gives the reason to leave out the row with an id, or "".
-	Skips func(id string) string
+	// Skips gives the reason to leave out the row with an id and a name, or "".
+	Skips func(id, name string) string
+	// FromID gives a task's name and its parent's id, where ids are paths.
+	FromID func(id string) (name, parent string)
 	// Finish completes a run, and can refuse it.
 	Finish func(run *timeline.Run, has func(Column) bool) error
 	// KeyedByID says that the job's id and the run's id, or else its due time, are enough to tell runs apart.
@@ -42,7 +44,12 @@ type Dialect struct {
 const Never = "never"
 
 // plainTable is the table as documented, from a scheduler of which nothing is known.
-var plainTable = Dialect{Scheduler: timeline.Scheduler{Name: "table", Handover: 250}}
+var plainTable = Dialect{Scheduler: timeline.Scheduler{Name: "table", Handover: 250}, Skips: func(_, name string) string {
+	if name == "(Job outcome)" { // SQL Server Agent's
+		return "the row is of a whole job, whose steps are counted"
+	}
+	return ""
+}}
 
 // Format reads the table, in any of the dialects, from CSV, TSV and Excel files. It takes any text that is not JSON
 // or HTML, and so is tried last.
@@ -70,8 +77,7 @@ func read(ctx context.Context, in *source.Input, dialects []Dialect, emit source
 		return err
 	}
 	score := func(cells []string) int {
-		header := newHeader(cells)
-		return newLayout(header, dialectOf(header, dialects), chosen).score()
+		return newLayout(reduce(cells), dialectOf(Header{cells, in.Head}, dialects), chosen).score()
 	}
 	var t *table.Table
 	if table.IsWorkbook(in.Head) {
@@ -99,9 +105,8 @@ func Read(ctx context.Context, in *source.Input, t *table.Table, dialects []Dial
 	if err != nil {
 		return err
 	}
-	header := newHeader(t.Header.Cells)
-	dialect := dialectOf(header, dialects)
-	l := newLayout(header, dialect, chosen)
+	dialect := dialectOf(Header{t.Header.Cells, in.Head}, dialects)
+	l := newLayout(reduce(t.Header.Cells), dialect, chosen)
 	if err := l.check(t.Header.Cells); err != nil {
 		return err
 	}
