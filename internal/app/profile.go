@@ -5,60 +5,79 @@ import (
 	"math"
 	"slices"
 
+	"makespan/internal/history"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
 
-// Profile explains the latest selected run in the light of all the others. It also returns the other selected runs.
-func Profile(ctx context.Context, runs Runs, selection Selection, options profile.Options) (*profile.Profile, []*timeline.Header, error) {
-	all, err := runs.load(ctx, selection, func(*timeline.Header) bool { return true })
+// Profile explains the latest selected run in the light of those around it. It also returns some other selected runs.
+func Profile(ctx context.Context, in Input, selection Selection, options profile.Options) (*profile.Profile, []*timeline.Header, error) {
+	l, err := in.library(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	chosen, others, err := selection.choose(all)
+	chosen, others, err := selection.choose(ctx, l)
 	if err != nil {
 		return nil, nil, err
 	}
-	return profile.Explain(chosen, all, options), others, nil
+	neighbours, err := related(ctx, l, chosen)
+	if err != nil {
+		return nil, nil, err
+	}
+	runs, all, err := loadOnce(ctx, l, append(neighbours, chosen)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	return profile.Explain(runs[chosen.Key], all, options), others, nil
 }
 
 // Summaries profiles every selected run, oldest first, holding the tasks of only a few at a time.
-func Summaries(ctx context.Context, runs Runs, selection Selection, options profile.Options) ([]*profile.Profile, error) {
+func Summaries(ctx context.Context, in Input, selection Selection, options profile.Options) ([]*profile.Profile, error) {
 	var summaries latest[*profile.Profile]
-	err := runs.each(ctx, selection, selection.Matches, func(run *timeline.Run) error {
+	err := in.each(ctx, selection, selection.Query(), func(run *timeline.Run) error {
 		summary := profile.Summarise(run, options)
-		summaries.add(&summary.Header, summary)
+		summaries.add(&summary.Header, summary.Tasks, summary)
 		return nil
 	})
 	return summaries.sorted(), err
 }
 
 // Night profiles together the runs in the selection's window.
-func Night(ctx context.Context, runs Runs, selection Selection, options profile.Options) (*profile.Night, error) {
+func Night(ctx context.Context, in Input, selection Selection, options profile.Options) (*profile.Night, error) {
 	since, until := timeline.At(selection.Since), timeline.At(selection.Until)
-	// Runs just outside the window can have held the threads that one inside it waited for.
-	nearby := func(run *timeline.Header) bool {
-		return profile.InNight(run, max(since, math.MinInt64/2).Add(-timeline.Day), until.Or(math.MaxInt64/2).Add(timeline.Day))
+	// Runs just outside the window can have held the threads that one inside it waited for, or been due in it.
+	nearby := selection.Period()
+	if since.Known() {
+		nearby.From = since.Add(-timeline.Day)
 	}
-	all, err := runs.load(ctx, selection, nearby)
+	if until.Known() {
+		nearby.To = until.Add(timeline.Day)
+	}
+	all, err := in.all(ctx, selection, history.Query{UnderWay: &nearby})
 	if err != nil {
 		return nil, err
 	}
 	selected := func(run *timeline.Header) bool {
-		return selection.names(run) && profile.InNight(run, since, until.Or(math.MaxInt64))
+		return selection.hasJob(run.Job) && profile.InNight(run, since, until.Or(math.MaxInt64))
 	}
 	if !slices.ContainsFunc(all, func(run *timeline.Run) bool { return selected(&run.Header) }) {
-		return nil, selection.nothingIn(headersOf(all))
+		return nil, selection.nothingIn(ctx, held(all))
 	}
 	return profile.OfNight(all, selected, since, until, options), nil
 }
 
 // Select returns every selected run, oldest first, or only the latest.
-func Select(ctx context.Context, runs Runs, selection Selection, every bool) ([]*timeline.Run, error) {
-	all, err := runs.load(ctx, selection, selection.Matches)
-	if err != nil || every {
-		return all, err
+func Select(ctx context.Context, in Input, selection Selection, every bool) ([]*timeline.Run, error) {
+	if every {
+		return in.all(ctx, selection, selection.Query())
 	}
-	chosen, _, err := selection.choose(all)
-	return []*timeline.Run{chosen}, err
+	l, err := in.library(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chosen, _, err := selection.choose(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	return l.load(ctx, []*history.Record{chosen})
 }

@@ -20,8 +20,9 @@ import (
 
 // Exit statuses.
 const (
-	exitFailure = 1
-	exitUsage   = 2
+	exitFailure  = 1
+	exitUsage    = 2
+	exitExceeded = 3
 )
 
 // version is set by the linker in a release.
@@ -51,7 +52,10 @@ func terminal(stream any) (fd int, ok bool) {
 }
 
 // failure is an error met in doing the work. Any other is a mistake in how the program was called.
-type failure struct{ error }
+type failure struct {
+	error
+	status int // when not exitFailure
+}
 
 // usageError is such a mistake that only a command itself can see.
 type usageError struct{ error }
@@ -61,10 +65,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		err := run(command.Context(), args)
-		if err == nil || errors.As(err, new(usageError)) {
+		if err == nil || errors.As(err, new(usageError)) || errors.As(err, new(failure)) {
 			return err
 		}
-		return failure{err}
+		return failure{error: err}
 	}
 }
 
@@ -78,7 +82,8 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(profileCommand(c), versionCommand(c))
+	root.AddCommand(profileCommand(c), importCommand(c), syncCommand(c), runsCommand(c), failuresCommand(c),
+		exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -87,11 +92,21 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	message := strings.Join(strings.Fields(report.OneLine(err.Error())), " ")
-	if errors.As(err, new(failure)) {
-		fmt.Fprintln(stderr, "makespan:", message)
-		return exitFailure
+	if failed := (failure{}); errors.As(err, &failed) {
+		c.fail(failed.error)
+		return cmp.Or(failed.status, exitFailure)
 	}
-	fmt.Fprintf(stderr, "makespan: %s (see %s --help)\n", message, command.CommandPath())
+	c.fail(fmt.Errorf("%w (see %s --help)", err, command.CommandPath()))
 	return exitUsage
+}
+
+// fail prints one line for each of the errors joined in err.
+func (c console) fail(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			c.fail(each)
+		}
+		return
+	}
+	fmt.Fprintln(c.stderr, "makespan:", strings.Join(strings.Fields(report.OneLine(err.Error())), " "))
 }

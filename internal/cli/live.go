@@ -26,24 +26,24 @@ func (f *liveFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.AllowHTTP, "allow-http", false, "send the password unencrypted to an http:// address on another machine")
 }
 
-func (f *liveFlags) runs(c console, id string, options source.Options) (app.Runs, error) {
+func (f *liveFlags) input(c console, id string, options source.Options) (none app.Input, _ error) {
 	if f.User == "" || id == "" {
-		return nil, usagef("--matillion needs --user and --run")
+		return none, usagef("--matillion needs --user and --run")
 	}
 	if _, err := strconv.ParseUint(id, 10, 63); err != nil {
-		return nil, usagef("--run %q is not a Matillion run id, which is the number under Project > Task History", id)
+		return none, usagef("--run %q is not a Matillion run id, which is the number under Project > Task History", id)
 	}
 	if _, err := f.CheckURL(); err != nil {
-		return nil, usagef("--matillion: %w", err)
+		return none, usagef("--matillion: %w", err)
 	}
 	if f.Password = os.Getenv(passwordVariable); f.Password == "" {
 		fd, ok := terminal(c.stdin)
 		if !ok {
-			return nil, usagef("there is no terminal to ask for the password; set %s", passwordVariable)
+			return none, usagef("there is no terminal to ask for the password; set %s", passwordVariable)
 		}
 		password, err := askPassword(c, fd, fmt.Sprintf("Password for %s: ", f.User))
 		if err != nil {
-			return nil, fmt.Errorf("reading the password: %w", err)
+			return none, fmt.Errorf("reading the password: %w", err)
 		}
 		f.Password = password
 	}

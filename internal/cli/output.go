@@ -22,9 +22,13 @@ type outputFlags struct {
 	formats      []string // the first is the default
 }
 
-func (f *outputFlags) register(flags *pflag.FlagSet, formats ...string) {
+func (f *outputFlags) registerFormat(flags *pflag.FlagSet, formats ...string) {
 	f.formats = formats
 	flags.StringVar(&f.format, "format", "", "`format` of the result: "+strings.Join(formats, ", ")+" (default "+formats[0]+")")
+}
+
+func (f *outputFlags) register(flags *pflag.FlagSet, formats ...string) {
+	f.registerFormat(flags, formats...)
 	flags.StringVarP(&f.path, "output", "o", "", "write to a `file`, whose extension implies the format")
 }
 

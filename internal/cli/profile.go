@@ -12,12 +12,10 @@ import (
 )
 
 type profileFlags struct {
-	read      readFlags
-	live      liveFlags
-	selection selectionFlags
-	output    outputFlags
-	options   profile.Options
-	all       bool
+	analysisFlags
+	live    liveFlags
+	options profile.Options
+	all     bool
 }
 
 func profileCommand(c console) *cobra.Command {
@@ -28,6 +26,7 @@ func profileCommand(c console) *cobra.Command {
 		Long: `Show where a run's time went: parallelism, the longest components, the critical path and waits.
 
 A FILE's format is recognised from its content. It may be gzipped, a folder, or - for standard input.
+Given none, it reads the store.
 Of several runs the latest is shown, and the others help to explain it. With --since or --until,
 all the runs in that window are shown as one night. --format csv writes the runs as a task table.`,
 		Example: `  makespan profile history.json
@@ -38,12 +37,10 @@ all the runs in that window are shown as one night. --format csv writes the runs
 		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.BoolVar(&f.all, "all", false, "summarise every run, one to a line")
 	flags.IntVar(&f.options.Top, "top", 10, "`length` of each ranking; 0 for all")
 	flags.IntVar(&f.options.VCPUs, "vcpus", 0, "`number` of vCPUs of the Matillion instance, which runs 2 tasks on each")
-	f.selection.register(flags)
-	f.output.register(flags, "text", "json", "csv")
+	f.register(flags, "text", "json", "csv")
 	f.read.register(flags)
 	f.live.register(flags)
 	return command
@@ -53,81 +50,68 @@ func (f *profileFlags) run(ctx context.Context, c console, files []string) error
 	if f.options.Top < 0 || f.options.VCPUs < 0 || f.options.VCPUs > 1<<16 {
 		return usagef("--top and --vcpus must be counts, from 0")
 	}
-	zone, err := f.read.zone()
+	if f.live.URL == "" {
+		return f.with(ctx, c, files, func(r request) error { return f.analyse(ctx, c, r) })
+	}
+	if len(files) > 0 {
+		return usagef("give files or --matillion, not both")
+	}
+	r, err := f.request(c, nil, nil)
 	if err != nil {
 		return err
 	}
-	selection, err := f.selection.selection(zone)
-	if err != nil {
-		return err
-	}
-	if err := f.output.resolve(files); err != nil {
-		return err
-	}
-	runs, err := f.runs(c, files)
-	if err != nil {
-		return err
-	}
-	switch options := f.output.options(c, zone); {
-	case f.output.format == "csv":
-		return f.tabulate(ctx, c, runs, selection)
-	case f.all:
-		return f.summarise(ctx, c, runs, selection, options)
-	case selection.IsWindow():
-		return f.night(ctx, c, runs, selection, options)
-	default:
-		return f.explain(ctx, c, runs, selection, options)
-	}
-}
-
-func (f *profileFlags) runs(c console, files []string) (app.Runs, error) {
 	options, err := f.read.options(c)
-	_, interactive := terminal(c.stdin)
-	switch {
-	case err != nil:
-		return nil, err
-	case f.live.URL != "" && len(files) > 0:
-		return nil, usagef("give files or --matillion, not both")
-	case f.live.URL != "":
-		return f.live.runs(c, f.selection.Run, options)
-	case len(files) == 0 && interactive:
-		return nil, usagef("give a file of run history, or --matillion")
-	case len(files) == 0:
-		files = []string{"-"}
+	if err == nil {
+		r.input, err = f.live.input(c, f.selection.Run, options)
 	}
-	return app.Files(files, c.stdin, options), nil
+	if err != nil {
+		return err
+	}
+	return f.analyse(ctx, c, r)
 }
 
-func (f *profileFlags) explain(ctx context.Context, c console, runs app.Runs, selection app.Selection, options report.Options) error {
-	p, others, err := app.Profile(ctx, runs, selection, f.options)
+func (f *profileFlags) analyse(ctx context.Context, c console, r request) error {
+	switch {
+	case f.output.format == "csv":
+		return f.tabulate(ctx, c, r)
+	case f.all:
+		return f.summarise(ctx, c, r)
+	case r.selection.IsWindow():
+		return f.night(ctx, c, r)
+	}
+	return f.explain(ctx, c, r)
+}
+
+func (f *profileFlags) explain(ctx context.Context, c console, r request) error {
+	p, others, err := app.Profile(ctx, r.input, r.selection, f.options)
 	if err != nil {
 		return err
 	}
 	c.warnAll(p.Warnings)
 	return f.output.write(c, func(w io.Writer) error {
 		if f.output.format == "json" {
-			return report.ProfileJSON(w, p, options)
+			return report.ProfileJSON(w, p, r.options)
 		}
-		return report.ProfileText(w, p, others, options)
+		return report.ProfileText(w, p, others, r.options)
 	})
 }
 
-func (f *profileFlags) night(ctx context.Context, c console, runs app.Runs, selection app.Selection, options report.Options) error {
-	night, err := app.Night(ctx, runs, selection, f.options)
+func (f *profileFlags) night(ctx context.Context, c console, r request) error {
+	night, err := app.Night(ctx, r.input, r.selection, f.options)
 	if err != nil {
 		return err
 	}
 	c.warnAll(night.Warnings)
 	return f.output.write(c, func(w io.Writer) error {
 		if f.output.format == "json" {
-			return report.NightJSON(w, night, options)
+			return report.NightJSON(w, night, r.options)
 		}
-		return report.NightText(w, night, options)
+		return report.NightText(w, night, r.options)
 	})
 }
 
-func (f *profileFlags) tabulate(ctx context.Context, c console, runs app.Runs, selection app.Selection) error {
-	chosen, err := app.Select(ctx, runs, selection, f.all || selection.IsWindow())
+func (f *profileFlags) tabulate(ctx context.Context, c console, r request) error {
+	chosen, err := app.Select(ctx, r.input, r.selection, f.all || r.selection.IsWindow())
 	if err != nil {
 		return err
 	}
@@ -139,8 +123,8 @@ func (f *profileFlags) tabulate(ctx context.Context, c console, runs app.Runs, s
 	return f.output.write(c, func(w io.Writer) error { return report.TaskTable(w, chosen) })
 }
 
-func (f *profileFlags) summarise(ctx context.Context, c console, runs app.Runs, selection app.Selection, options report.Options) error {
-	profiles, err := app.Summaries(ctx, runs, selection, f.options)
+func (f *profileFlags) summarise(ctx context.Context, c console, r request) error {
+	profiles, err := app.Summaries(ctx, r.input, r.selection, f.options)
 	if err != nil {
 		return err
 	}
@@ -153,6 +137,6 @@ func (f *profileFlags) summarise(ctx context.Context, c console, runs app.Runs, 
 		if f.output.format == "json" {
 			return report.SummariesJSON(w, profiles)
 		}
-		return report.SummariesText(w, profiles, options)
+		return report.SummariesText(w, profiles, r.options)
 	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"sync"
 
 	"makespan/internal/report"
 )
@@ -22,11 +23,14 @@ func (c console) warnAll(warnings []string) {
 
 // runWarnings says each warning once, however many runs have it.
 type runWarnings struct {
+	mutex            sync.Mutex
 	texts, firstRuns []string
 	counts           map[string]int
 }
 
 func (w *runWarnings) add(run string, warnings []string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
 	for _, warning := range warnings {
 		if w.counts == nil {
 			w.counts = map[string]int{}

@@ -11,8 +11,8 @@ import (
 // MaxPeers is how many other runs of a job are compared. More rule out little more.
 const MaxPeers = 8
 
-// maxPeerTasks stops comparing once the runs so far are this large.
-const maxPeerTasks = 1_000_000
+// MaxPeerTasks stops comparing once the runs so far are this large.
+const MaxPeerTasks = 1_000_000
 
 // peers are other runs of a job, in any environment, since environments share the job's structure.
 type peers []peer
@@ -30,11 +30,11 @@ func SharesStructure(run, other *timeline.Header) bool {
 }
 
 // Nearest returns up to count of the runs, those that began closest in time to one first. It reorders them.
-func Nearest(run *timeline.Header, runs []*timeline.Run, count int) []*timeline.Run {
-	distance := func(other *timeline.Run) timeline.Millis {
+func Nearest[R interface{ Began() timeline.Instant }](run *timeline.Header, runs []R, count int) []R {
+	distance := func(other R) timeline.Millis {
 		return max(other.Began().Sub(run.Began()), run.Began().Sub(other.Began()))
 	}
-	slices.SortStableFunc(runs, func(x, y *timeline.Run) int { return cmp.Compare(distance(x), distance(y)) })
+	slices.SortStableFunc(runs, func(x, y R) int { return cmp.Compare(distance(x), distance(y)) })
 	return runs[:min(len(runs), count)]
 }
 
@@ -61,7 +61,7 @@ func newPeers(run *timeline.Run, tree timeline.Tree, others []*timeline.Run) (li
 		if slices.ContainsFunc(twins, func(twin int32) bool { return twin != timeline.None }) {
 			list = append(list, peer{other, twins})
 		}
-		if tasks += len(other.Tasks); tasks >= maxPeerTasks {
+		if tasks += len(other.Tasks); tasks >= MaxPeerTasks {
 			break
 		}
 	}

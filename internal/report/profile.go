@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -31,13 +30,7 @@ func ProfileJSON(w io.Writer, p *profile.Profile, options Options) error {
 
 // SummariesJSON writes one line a run.
 func SummariesJSON(w io.Writer, profiles []*profile.Profile) error {
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	for _, p := range profiles {
-		if err := writeJSON(buffered, p, false); err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
+	return writeLines(w, profiles, func(p *profile.Profile) any { return p })
 }
 
 // SummariesText writes a table with one row a run.
@@ -141,7 +134,7 @@ func otherRuns(job string, others []*timeline.Header) string {
 			id += " (" + shortenName(other.Name, 30) + ")"
 		}
 		if length += len(id) + 2; length > 50 && len(ids) > 0 {
-			ids = append(ids, fmt.Sprintf("%s more", number(len(others)-len(ids))))
+			ids = append(ids, "others")
 			break
 		}
 		ids = append(ids, id)
@@ -160,19 +153,22 @@ func (out *profilePage) failures() {
 		out.heading("Failures", "the deepest failing components")
 	}
 	for _, f := range p.Failures {
-		remark := ""
-		if f.Times > 1 {
-			remark = ", " + count(f.Times, "time")
-		}
-		if f.Handled {
-			remark += " (handled or retried)"
-		}
-		out.note("%s%s: %s", out.name(f.Job, f.Name), remark, cmp.Or(shorten(f.Message, 5*width), "no message was recorded"))
+		out.note("%s%s: %s", out.name(f.Job, f.Name), failureRemark(f), cmp.Or(shorten(f.Message, 5*width), "no message was recorded"))
 	}
 	out.leftOut(len(p.Failures), p.FailureCount, "failure", "")
 	if p.Message != "" && !slices.ContainsFunc(p.Failures, func(f profile.Failure) bool { return f.Message == p.Message }) {
 		out.note("The run: %s", shorten(p.Message, 5*width))
 	}
+}
+
+func failureRemark(f profile.Failure) (remark string) {
+	if f.Times > 1 {
+		remark = ", " + count(f.Times, "time")
+	}
+	if f.Handled {
+		remark += " (handled or retried)"
+	}
+	return remark
 }
 
 func (out *profilePage) running() {

@@ -10,7 +10,7 @@ func (h *Header) IsSameRun(other *Header) bool {
 	over := func(a, b *Header) bool {
 		return a.Start.Known() && a.End.Known() && !a.forgotten() && a.End < b.Began()
 	}
-	return h.Scheduler.RerunsKeepID || (!over(h, other) && !over(other, h))
+	return h.Scheduler.RerunsKeepID || other.Scheduler.RerunsKeepID || (!over(h, other) && !over(other, h))
 }
 
 // forgottenMessage marks a run that Forget closed.
@@ -55,11 +55,19 @@ func (r *Run) MayContinue(other *Header) bool {
 }
 
 // After returns the run with, before its own, the tasks of an earlier part that started before it did.
+// One that the run has too, by its id or as the only one of its name, was done again and is left out.
 func (r *Run) After(earlier *Run) *Run {
 	whole := &Run{Header: r.Header, HasDependencies: r.HasDependencies, Warnings: r.Warnings}
 	whole.Start, whole.Queued, whole.Due = earlier.Start, earlier.Queued, earlier.Due.Or(r.Due)
 	var labeller Labeller
-	whole.append(earlier, &labeller, func(t *Task) bool { return t.Start.Known() && t.Start < r.Start })
+	before, now := earlier.identities(), r.identities()
+	whole.append(earlier, &labeller, func(t *Task) bool {
+		identity := earlier.identity(t)
+		return t.Start.Known() && t.Start < r.Start && (before[identity] != 1 || now[identity] != 1)
+	})
+	if len(whole.Tasks) == 0 {
+		return r
+	}
 	kept := slices.Clone(whole.Tasks)
 	whole.append(r, &labeller, func(*Task) bool { return true })
 	whole.Labels = labeller.Labels()
@@ -67,6 +75,18 @@ func (r *Run) After(earlier *Run) *Run {
 		whole.State = earlier.State
 	}
 	return whole
+}
+
+func (r *Run) identity(t *Task) [3]string {
+	return [3]string{r.Labels.ID(t.ID), r.Labels.Text(t.Job), r.Labels.Text(t.Name)}
+}
+
+func (r *Run) identities() map[[3]string]int {
+	counts := map[[3]string]int{}
+	for i := range r.Tasks {
+		counts[r.identity(&r.Tasks[i])]++
+	}
+	return counts
 }
 
 func (r *Run) append(part *Run, labeller *Labeller, keep func(*Task) bool) {

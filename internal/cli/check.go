@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"makespan/internal/app"
+	"makespan/internal/config"
+	"makespan/internal/history"
+	"makespan/internal/report"
+)
+
+func checkCommand(c console) *cobra.Command {
+	var store storeFlags
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Validate the configuration and try each connection",
+		Long:  "Validate the configuration, and try the store and each source. It changes nothing.",
+		Args:  cobra.NoArgs,
+		RunE:  action(func(ctx context.Context, _ []string) error { return check(ctx, c, store) }),
+	}
+	store.register(command.Flags())
+	return command
+}
+
+func check(ctx context.Context, c console, store storeFlags) error {
+	configuration, err := config.Load(store.config)
+	if err != nil {
+		return err
+	}
+	if configuration.Path == "" {
+		return fmt.Errorf("there is no %s here; makespan init writes one", config.DefaultPath)
+	}
+	var failures []error
+	note := func(what, found string, err error) {
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", what, err))
+		} else {
+			fmt.Fprintln(c.stdout, report.OneLine("ok  "+what+": "+found))
+		}
+	}
+	_, zoneErr := configuration.Zone()
+	_, retentionErr := configuration.KeepFrom(time.Now())
+	_, _, exportErr := configuration.ExportTo()
+	note(configuration.Path, "valid", cmp.Or(zoneErr, retentionErr, exportErr))
+
+	if err := store.open(ctx, configuration, false, func(workspace) error { return nil }); errors.Is(err, history.ErrNoStore) {
+		note("store", "not made yet; the first import or sync makes it", nil)
+	} else {
+		note("store", "opened", err)
+	}
+	sources, err := app.Sources(configuration, "", c.warn)
+	for _, source := range sources {
+		found, err := source.Check(ctx)
+		note("source "+source.Name, found, err)
+	}
+	if len(sources) == 0 {
+		c.warn("no source is configured, so sync has nothing to do")
+	}
+	return errors.Join(append(failures, err)...)
+}

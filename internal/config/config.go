@@ -1,0 +1,133 @@
+// Package config reads makespan.yaml strictly: an unknown key is an error.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"makespan/internal/history"
+	"makespan/internal/secret"
+	"makespan/internal/timeline"
+)
+
+// The usual names of the file and the store.
+const (
+	DefaultPath  = "makespan.yaml"
+	DefaultStore = "makespan.db"
+)
+
+// Config is the whole file.
+type Config struct {
+	Store    Value `yaml:"store"`
+	Timezone Value `yaml:"timezone"`
+	// Retention is how long runs are kept after they end. The default is for ever.
+	Retention Value              `yaml:"retention"`
+	Export    *Export            `yaml:"export"`
+	Sources   map[string]*Source `yaml:"sources"`
+
+	// Path is where the file is; empty if there is none.
+	Path string `yaml:"-"`
+}
+
+// Export is where each sync writes what has changed.
+type Export struct {
+	Dir    Value `yaml:"dir"`
+	Format Value `yaml:"format"`
+}
+
+// Load reads a file. For "" it reads DefaultPath, and returns the defaults if that does not exist.
+func Load(path string) (*Config, error) {
+	text, err := os.ReadFile(cmp.Or(path, DefaultPath))
+	if path == "" && errors.Is(err, fs.ErrNotExist) {
+		return &Config{}, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the configuration: %w", err)
+	}
+	c := &Config{}
+	if err = c.parse(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", cmp.Or(path, DefaultPath), err)
+	}
+	c.Path = cmp.Or(path, DefaultPath)
+	return c, nil
+}
+
+func (c *Config) parse(text []byte) error {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return err
+	}
+	err = yaml.UnmarshalWithOptions(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), c, yaml.Strict())
+	// The library's own text quotes the lines around the fault, which may hold a password.
+	if fault := yaml.Error(nil); errors.As(err, &fault) && fault.GetToken() != nil {
+		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, secret.Mask(strings.Replace(fault.GetMessage(), "unknown field", "unknown key", 1)))
+	} else if err != nil {
+		return err
+	}
+	for name, source := range c.Sources {
+		if source == nil || source.Type == "" {
+			return fmt.Errorf("sources.%s needs a type", name)
+		}
+	}
+	if c.Export != nil && c.Export.Dir == "" {
+		return errors.New("export needs a dir")
+	}
+	return nil
+}
+
+// Resolver returns something to read the file's values with.
+func (c *Config) Resolver() *Resolver { return &Resolver{folder: filepath.Dir(c.Path)} }
+
+// StoreAddress returns the path or URL of the store.
+func (c *Config) StoreAddress() (string, error) {
+	r := c.Resolver()
+	address := cmp.Or(r.Text("store", c.Store), DefaultStore)
+	if !history.IsURL(address) {
+		address = r.beside(strings.TrimPrefix(address, "sqlite:"))
+	}
+	return address, r.Err
+}
+
+// Zone returns the zone in which times are shown; nil when none is set.
+func (c *Config) Zone() (*time.Location, error) {
+	r := c.Resolver()
+	zone := r.Zone("timezone", c.Timezone)
+	return zone, r.Err
+}
+
+// KeepFrom returns the instant before which runs are not kept, which is NoTime without a retention.
+func (c *Config) KeepFrom(now time.Time) (timeline.Instant, error) {
+	r := c.Resolver()
+	retention := r.Duration("retention", c.Retention)
+	switch {
+	case r.Err != nil || retention == 0:
+		return timeline.NoTime, r.Err
+	case retention < 24*time.Hour:
+		// Whoever writes 6m for six months must not lose everything.
+		return timeline.NoTime, errors.New("retention must be at least a day; write it in days, as in 400d")
+	}
+	return timeline.At(now.Add(-retention)), nil
+}
+
+// ExportTo returns the folder and format of the export after each sync; an empty folder for none.
+func (c *Config) ExportTo() (folder, format string, err error) {
+	if c.Export == nil {
+		return "", "", nil
+	}
+	r := c.Resolver()
+	folder, format = r.Path("export.dir", c.Export.Dir), r.Text("export.format", c.Export.Format)
+	if format != "" && format != "parquet" && format != "csv" {
+		return "", "", errors.New("export.format must be parquet or csv")
+	}
+	return folder, format, r.Err
+}

@@ -1,0 +1,46 @@
+## To use a setting, remove the "# " before it. `makespan check` validates the file and tries each connection.
+## ${NAME} is read from the environment, which keeps secrets out of this file. Paths are relative to it.
+
+## A SQLite file, or for a team postgres://USER:${PASSWORD}@HOST/DATABASE
+store: makespan.db
+
+## The zone in which times are shown. The default is UTC.
+# timezone: Europe/London
+
+## Delete runs this long after they end. By default nothing is ever deleted.
+# retention: 400d
+
+## After each sync, write what has changed for a warehouse to load, as parquet or csv.
+# export: {dir: warehouse, format: parquet}
+
+## Each source has a name of your choice. A first sync goes back 90 days; `lookback: 365d` changes that.
+sources:
+  ## A Matillion ETL instance. The user needs the API privilege.
+  # prod:
+  #   type: matillion
+  #   url: https://etl.example.com
+  #   user: api
+  #   password: ${MATILLION_PASSWORD}
+
+  ## Airflow 2 or 3. A viewer is enough.
+  # airflow:
+  #   type: airflow
+  #   url: https://airflow.example.com
+  #   user: viewer
+  #   password: ${AIRFLOW_PASSWORD}
+
+  ## The database of Dynamics AX or 365. With no user in the URL, the login is integrated.
+  # ax:
+  #   type: dynamics
+  #   url: sqlserver://sql.example.com?database=MicrosoftDynamicsAX
+
+  ## Any query that returns the task table, on PostgreSQL, MySQL, SQL Server or SQLite.
+  # log:
+  #   type: sql
+  #   url: ${DATABASE_URL}
+  #   query: SELECT run_id, job, step, started_at, ended_at, status FROM step_log
+
+  ## Files or folders of any format that `makespan profile` reads.
+  # dbt:
+  #   type: files
+  #   path: artifacts/*/run_results.json

@@ -1,0 +1,63 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+type postgres struct{}
+
+// openPostgres also returns a name for the store that has no password in it.
+func openPostgres(address string) (db *sql.DB, name string, err error) {
+	if !strings.HasPrefix(address, "postgres://") && !strings.HasPrefix(address, "postgresql://") {
+		return nil, "the store", errors.New("it must be the path of a SQLite file, or a postgres:// URL")
+	}
+	config, err := pgx.ParseConfig(address)
+	// The driver's error can quote the URL, and a slash in a password turns it into a host or database.
+	if err != nil || strings.Contains(config.Database, "@") {
+		return nil, "the store", errors.New("its URL cannot be used; write postgres://USER:PASSWORD@HOST/DATABASE, with special characters percent-encoded")
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 15*time.Second)
+	// A process that freezes while it holds the store's lock must not stop the others for ever.
+	for setting, value := range map[string]string{"idle_in_transaction_session_timeout": "5min", "statement_timeout": "30min", "application_name": "makespan"} {
+		config.RuntimeParams[setting] = cmp.Or(config.RuntimeParams[setting], value)
+	}
+	return stdlib.OpenDB(*config), fmt.Sprintf("postgres://%s:%d/%s", config.Host, config.Port, config.Database), nil
+}
+
+func (postgres) words() map[string]any {
+	return map[string]any{
+		"key":       func() string { return "BIGINT PRIMARY KEY" },
+		"clustered": func() string { return "" },
+		"now":       func() string { return "CAST(extract(epoch FROM now()) * 1000 AS BIGINT)" },
+		"time":      func(millis string) string { return "to_timestamp((" + millis + ") / 1000.0)" },
+	}
+}
+
+// The catalogue is queried as a table, which unlike to_regclass sees what another process has just committed.
+func (postgres) exists() string {
+	return "SELECT count(*) FROM pg_tables WHERE tablename = 'makespan_store' AND schemaname = ANY (current_schemas(false))"
+}
+
+func (postgres) lockSchema(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('makespan schema'))")
+	return err
+}
+
+func (postgres) prepareToWrite(context.Context, *sql.DB) error { return nil }
+
+func (postgres) insert(ctx context.Context, tx *transaction, table string, columns []string, values []any) error {
+	return tx.conn.Raw(func(conn any) error {
+		_, err := conn.(*stdlib.Conn).Conn().CopyFrom(ctx, pgx.Identifier{table}, columns,
+			pgx.CopyFromSlice(len(values)/len(columns), func(row int) ([]any, error) { return values[row*len(columns):][:len(columns)], nil }))
+		return err
+	})
+}

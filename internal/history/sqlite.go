@@ -1,0 +1,94 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	driver "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+// busyTimeout is how long to wait for another process's write, which may be of a huge run.
+const busyTimeout = 2 * time.Minute
+
+type sqlite struct{}
+
+func openSQLite(path string, create bool) (*sql.DB, error) {
+	// The file is made here so that it is private from the start; SQLite gives its journals the same mode.
+	// An existing one is never opened, since closing it would drop the locks that this process holds on it.
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && !create {
+		return nil, ErrNoStore
+	} else if errors.Is(err, fs.ErrNotExist) {
+		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+		if err == nil {
+			err = file.Close()
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, fmt.Errorf("the store cannot be made: %w", errors.Unwrap(err))
+		}
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: url.Values{
+		"_txlock": {"immediate"},
+		// In WAL mode, "normal" can lose the last commits in a power cut, but then loses the cursor with its data.
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "synchronous(normal)", "cache_size(-16000)"},
+	}.Encode()}
+	return sql.Open("sqlite", address.String())
+}
+
+func (sqlite) words() map[string]any {
+	return map[string]any{
+		"key":       func() string { return "INTEGER PRIMARY KEY" },
+		"clustered": func() string { return "WITHOUT ROWID" },
+		"now":       func() string { return "CAST(strftime('%s', 'now') AS INTEGER) * 1000" },
+		"time": func(millis string) string {
+			return "strftime('%Y-%m-%d %H:%M:%f', (" + millis + ") / 1000.0, 'unixepoch')"
+		},
+	}
+}
+
+func (sqlite) exists() string {
+	return "SELECT count(*) FROM sqlite_master WHERE name = 'makespan_store'"
+}
+
+// Every writing transaction locks the whole file.
+func (sqlite) lockSchema(context.Context, *sql.Tx) error { return nil }
+
+// prepareToWrite lets readers carry on during writes. SQLite does not wait for other processes when changing mode.
+func (sqlite) prepareToWrite(ctx context.Context, db *sql.DB) error {
+	for deadline := time.Now().Add(busyTimeout); ; time.Sleep(10 * time.Millisecond) {
+		_, err := db.ExecContext(ctx, "PRAGMA journal_mode = wal")
+		if failure := (*driver.Error)(nil); !errors.As(err, &failure) || failure.Code()&0xff != codes.SQLITE_BUSY || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+// insert uses statements of a few fixed lengths, so that each is prepared once.
+func (sqlite) insert(ctx context.Context, tx *transaction, table string, columns []string, values []any) error {
+	row := "(?" + strings.Repeat(",?", len(columns)-1) + ")"
+	for _, rows := range []int{256, 16, 1} {
+		if len(values) < rows*len(columns) {
+			continue
+		}
+		// OR FAIL spares SQLite a journal for each statement. A failure rolls back the whole transaction anyway.
+		query := fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s%s", table, strings.Join(columns, ","), row, strings.Repeat(","+row, rows-1))
+		for ; len(values) >= rows*len(columns); values = values[rows*len(columns):] {
+			if err := tx.exec(ctx, query, values[:rows*len(columns)]...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
