@@ -1,0 +1,223 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"makespan/internal/profile"
+	"makespan/internal/timeline"
+)
+
+// diffVerdict sums a difference up in two or three sentences.
+func diffVerdict(d *profile.Difference) []string {
+	subject := fmt.Sprintf("Run %s of %s", shortenName(d.ID, 40), jobTitle(d.Job))
+	if d.BaselineRuns == 0 {
+		return []string{fmt.Sprintf("%s %s.", subject, ending(&d.Header)), "There is no run to compare it with."}
+	}
+	lines := []string{fmt.Sprintf("%s %s%s.", subject, ending(&d.Header), standing(d)), variation(d), chiefCause(d)}
+	return slices.DeleteFunc(lines, func(s string) bool { return s == "" })
+}
+
+func ending(run *timeline.Header) string {
+	if !run.Start.Known() {
+		return "has not started"
+	}
+	verb := map[timeline.State]string{
+		timeline.Succeeded: "took", timeline.Unknown: "took", timeline.Failed: "failed after",
+		timeline.Running: "is still running after",
+	}[run.State]
+	return cmp.Or(verb, "was "+run.State.String()+" after") + " " + duration(run.Elapsed())
+}
+
+func standing(d *profile.Difference) string {
+	baseline := "the usual " + duration(d.Baseline)
+	if other := d.Against; other != nil {
+		baseline = "run " + shortenName(other.ID, 40)
+		if other.Job != d.Job {
+			baseline += " of " + jobTitle(other.Job)
+		}
+		baseline += ", which " + ending(other)
+	}
+	switch {
+	case (!d.Complete && d.Extra <= 0) || (!d.BaselineComplete && d.Extra >= 0):
+		return ", against " + baseline
+	case d.Extra == 0:
+		return ", the same as " + baseline
+	case d.Baseline == 0:
+		return ", longer than " + baseline
+	case d.Extra < 0:
+		return fmt.Sprintf(": %s (%s) less than %s", duration(-d.Extra), about(-d.Extra, d.Baseline), baseline)
+	}
+	return fmt.Sprintf(": %s (%s) more than %s", duration(d.Extra), about(d.Extra, d.Baseline), baseline)
+}
+
+func variation(d *profile.Difference) string {
+	switch {
+	case d.WithinNormal != nil && *d.WithinNormal && (d.Elapsed < *d.UsualLow || d.Elapsed > *d.UsualHigh):
+		return fmt.Sprintf("The difference is within normal variation, but the run is outside this job's usual %s.", usualRange(d))
+	case d.WithinNormal != nil:
+		verdict := "beyond"
+		if *d.WithinNormal {
+			verdict = "within"
+		}
+		return fmt.Sprintf("The difference is %s normal variation: this job usually takes %s.", verdict, usualRange(d))
+	case !d.Complete && d.State.Unfinished():
+		return "It has not finished, so it has done less so far and its time can only grow."
+	case !d.Complete:
+		return "It did not finish well, so it may have done less: a shorter time does not mean that it was faster."
+	case !d.BaselineComplete:
+		return "That run did not finish well, so it may have done less and is no fair measure."
+	case d.RunsNeeded == 0:
+		return fmt.Sprintf("This job varies too much to tell whether that is normal: %s.", usualRange(d))
+	}
+	return fmt.Sprintf("Whether that is normal variation cannot be told from %s of this job: it takes %d more.",
+		count(d.VariationRuns, "usual run"), d.RunsNeeded)
+}
+
+func usualRange(d *profile.Difference) string {
+	return fmt.Sprintf("%s to %s (from %s)", duration(*d.UsualLow), duration(*d.UsualHigh), count(d.VariationRuns, "run"))
+}
+
+// chiefCause is silent where a cause would be read into noise, or into work that was not done.
+func chiefCause(d *profile.Difference) string {
+	if d.Extra == 0 || (d.WithinNormal != nil && *d.WithinNormal) || (!d.Complete && d.Extra < 0) || (!d.BaselineComplete && d.Extra > 0) {
+		return ""
+	}
+	chief := causeTotals(d)[0]
+	if fraction(chief.time, d.Extra) > 3 {
+		return "It is what is left of larger changes that mostly cancel out."
+	}
+	sentence := fmt.Sprintf("Chief cause: %s (%s)", chief.words, signed(chief.time))
+	at := slices.IndexFunc(d.Components, func(c profile.Change) bool { return c.Cause == chief.cause && (c.Extra < 0) == (d.Extra < 0) })
+	if at < 0 {
+		return sentence + "."
+	}
+	c := d.Components[at]
+	switch {
+	case len(c.HeldBy) > 0:
+		return fmt.Sprintf("%s, led by a %s held by %s.", sentence, waitedFor(d, c), blockerName(d, c.HeldBy[0]))
+	case c.Name == "":
+		return sentence + "."
+	}
+	return fmt.Sprintf("%s, led by %s (%s).", sentence, changeName(d, c), signed(c.Extra))
+}
+
+func signed(d timeline.Millis) string {
+	if d > 0 {
+		return "+" + duration(d)
+	}
+	return duration(d)
+}
+
+func moreOr(less string, extra timeline.Millis) string {
+	if extra < 0 {
+		return less
+	}
+	return "more"
+}
+
+func revisions(from, to string) string {
+	return fmt.Sprintf("revision %s → %s", shortenName(from, 16), shortenName(to, 16))
+}
+
+func changeName(d *profile.Difference, c profile.Change) string {
+	return cmp.Or(nameWithin(d, c.Job, c.Name, nameWidth), "the run as a whole")
+}
+
+// nameWithin leaves out the job where it is the run's own, and shortens the job before the name.
+func nameWithin(d *profile.Difference, job, name string, width int) string {
+	if job == d.Name {
+		return shortenName(name, width)
+	}
+	const separator, leastJob = " / ", 15
+	job = shortenName(job, max(leastJob, width-len(separator)-ansi.StringWidth(name)))
+	return job + separator + shortenName(name, width-len(separator)-ansi.StringWidth(job))
+}
+
+func waitedFor(d *profile.Difference, c profile.Change) string {
+	if c.WaitedFor == profile.WaitThread {
+		return "thread"
+	}
+	return cmp.Or(d.Scheduler.LockNoun, "lock")
+}
+
+// evidence is clauses joined by semicolons, of which the first is the cause.
+func evidence(d *profile.Difference, c profile.Change) string {
+	if c.Cause == profile.CauseWaiting {
+		return waitEvidence(d, c)
+	}
+	clauses := []string{causeWords(c)}
+	if e := c.Effort; e != nil {
+		if e.Executions > 0 && e.BaselineExecutions > 0 {
+			clauses = append(clauses, duration(e.BaselineTotal)+" → "+duration(e.Total))
+			if e.Executions != e.BaselineExecutions {
+				clauses = append(clauses, number(e.BaselineExecutions)+" → "+count(e.Executions, "execution"))
+			} else if e.Executions > 1 {
+				clauses[1] += " in " + count(e.Executions, "execution")
+			}
+		} else if ran := e.BaselineRunsWith; ran > 0 && ran < d.BaselineRuns {
+			clauses = append(clauses, fmt.Sprintf("ran in %d of the %d usual runs", ran, d.BaselineRuns))
+		}
+		if e.Rows != nil && e.BaselineRows != nil && *e.Rows != *e.BaselineRows {
+			clauses = append(clauses, number(*e.BaselineRows)+" → "+count(*e.Rows, "row"))
+		}
+	}
+	if c.Revision != "" {
+		clauses = append(clauses, revisions(c.BaselineRevision, c.Revision))
+	}
+	return strings.Join(clauses, "; ")
+}
+
+func causeWords(c profile.Change) string {
+	switch c.Cause {
+	case profile.CauseExecutions, profile.CauseRows:
+		return moreOr("fewer", c.Extra) + " " + string(c.Cause)
+	case profile.CauseEdited:
+		return "edited job"
+	case profile.CauseRemoved:
+		return "removed or skipped"
+	case profile.CauseUnfinished:
+		return "not reached or not finished"
+	case profile.CauseOrder:
+		if c.Extra < 0 {
+			return "overlaps work that it used to run in turn with"
+		}
+		return "runs in turn with work that it used to overlap"
+	}
+	return string(c.Cause)
+}
+
+func waitEvidence(d *profile.Difference, c profile.Change) string {
+	resource := waitedFor(d, c)
+	text := moreOr("less", c.Extra) + " " + map[profile.Wait]string{
+		profile.WaitLock: "waiting for a " + resource, profile.WaitPossibleLock: "waiting, possibly for a " + resource,
+		profile.WaitThread: "waiting for a " + resource, profile.WaitQueue: "time ready but queued",
+		profile.WaitHandover: "time in short pauses between tasks", profile.WaitOutside: "time before the first task or after the last",
+		profile.WaitUnexplained: "waiting, with no cause in the data",
+	}[c.WaitedFor]
+	for i, blocker := range c.HeldBy {
+		// Those that held it only briefly, or no longer than usual, would hide the one that matters.
+		if chief := c.HeldBy[0]; i > 0 && (4*blocker.Held < chief.Held || 4*blocker.Growth < chief.Growth) {
+			continue
+		}
+		text += "; held by " + blockerName(d, blocker)
+		if blocker.Name == "" {
+			text += " for " + duration(blocker.Held)
+		}
+	}
+	return text
+}
+
+func blockerName(d *profile.Difference, b profile.Blocker) string {
+	switch {
+	case b.Name == "":
+		return "run " + shortenName(b.Run, 36)
+	case b.Growth > 0:
+		return fmt.Sprintf("%s (work %s)", nameWithin(d, b.Job, b.Name, 30), signed(b.Growth))
+	}
+	return nameWithin(d, b.Job, b.Name, 40)
+}
