@@ -53,7 +53,7 @@ func Parse(address string) (*Database, error) {
 		d.Dialect = SQLite
 		d.open, err = sqliteOpener(rest)
 	default:
-		return nil, errors.New("a database's URL begins with postgres://, mysql://, sqlserver:// or sqlite:")
+		return nil, errors.New("a database's URL begins with postgres://, mysql:// or sqlserver://, or is sqlite:PATH")
 	}
 	if err != nil {
 		return nil, d.explain(err)
