@@ -19,9 +19,9 @@ func historyCases() []comparison {
 		{name: "`export` of them as Parquet", input: store(1), reset: "rm -rf exported", ours: `makespan export --store "$INPUT" exported`},
 	}
 	for _, command := range []string{"runs", "failures --since 2025-01-01", "profile --source s7 --run 1500", "diff --source s7 --run 1500"} {
-		cases = append(cases, comparison{name: fmt.Sprintf("`%s`, 10 million tasks stored", command), input: store(10), ours: `makespan --store "$INPUT" ` + command})
+		cases = append(cases, comparison{name: fmt.Sprintf("`%s`, 10 million tasks stored", command), input: store(10), ours: "makespan " + command + ` --store "$INPUT"`})
 	}
-	const sync = `printf 'sources: {drop: {type: files, path: "%s"}}' "$PWD/../../examples/*.json" > sync.yaml; makespan sync --config sync.yaml --store `
+	const sync = `printf 'sources: {drop: {type: files, path: "%s"}}' "$QUERIES/../../examples/*.json" > sync.yaml; makespan sync --config sync.yaml --store `
 	return append(cases,
 		comparison{name: "`sync` with nothing new, 10 million tasks stored", input: store(10), ours: sync + `"$INPUT"`},
 		comparison{name: "`sync` with nothing new, a small store", input: store(10), ours: sync + "small.db"})

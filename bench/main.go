@@ -20,6 +20,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"makespan/internal/sqldb/sqldbtest"
 )
 
 // A comparison is one row of the table.
@@ -30,6 +32,8 @@ type comparison struct {
 	ours, theirs string
 	// reset runs, untimed, before each of those.
 	reset string
+	// postgres starts a server for the commands, at $POSTGRES.
+	postgres bool
 }
 
 // An input is made once, and kept for later runs.
@@ -58,7 +62,8 @@ func main() {
 	folder := flag.String("folder", ".cache/bench", "where inputs are made and kept")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(regexp.MustCompile(*only), max(*runs, 1), *folder); err != nil {
+	err := run(regexp.MustCompile(*only), max(*runs, 1), *folder)
+	if sqldbtest.Stop(); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -113,6 +118,12 @@ func (c comparison) measure(folder string, runs int) (ours, theirs result, err e
 			return ours, theirs, err
 		}
 		if err := os.Rename(path+".part", path); err != nil {
+			return ours, theirs, err
+		}
+	}
+	if c.postgres {
+		address, err := sqldbtest.NewPostgres()
+		if err := errors.Join(err, os.Setenv("POSTGRES", address)); err != nil {
 			return ours, theirs, err
 		}
 	}

@@ -72,7 +72,7 @@ func (r Reader) groupColumns(columns []string) []bool {
 	}
 	groups := make([]bool, len(columns))
 	for i, column := range columns {
-		header := tasktable.Header{strings.ToLower(strings.NewReplacer("_", "", " ", "", "-", "").Replace(column))}
+		header := (tasktable.Header{Cells: []string{column}})
 		groups[i] = header.Has(names...) || slices.Contains(names, strconv.Itoa(i+1))
 	}
 	return groups

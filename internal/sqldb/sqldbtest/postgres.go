@@ -18,6 +18,15 @@ func Postgres(t testing.TB) string {
 	return postgresURL(newDatabase(t, postgres))
 }
 
+// NewPostgres starts a server outside a test, and returns the URL of its first database.
+func NewPostgres() (string, error) {
+	s, err := postgres()
+	if err != nil {
+		return "", err
+	}
+	return postgresURL(s.port, "postgres"), nil
+}
+
 func postgresURL(port int, name string) string {
 	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/%s?sslmode=disable", port, name)
 }

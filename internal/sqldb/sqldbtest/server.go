@@ -23,14 +23,17 @@ var (
 
 // Main runs a package's tests, then stops the servers that they started. Call it from TestMain.
 func Main(m interface{ Run() int }) int {
-	defer func() {
-		stopping.Lock()
-		defer stopping.Unlock()
-		for _, stop := range stops {
-			stop()
-		}
-	}()
+	defer Stop()
 	return m.Run()
+}
+
+// Stop stops the servers that were started.
+func Stop() {
+	stopping.Lock()
+	defer stopping.Unlock()
+	for _, stop := range stops {
+		stop()
+	}
 }
 
 // A server is a process of its own with a folder and a loopback port.
