@@ -92,10 +92,16 @@ func (s *Source) connect(c *config.Config, warn func(string)) error {
 	s.settings = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, written.Type, sqldb.Redact(settings.URL), settings.User, settings.Query, written.Path,
 		settings.Projects, settings.DAGs, settings.Lookback, settings.Zone, settings.Table, written.Encoding, settings.AllMessages)))
 	s.connector, err = kind.connect(settings)
-	return s.hide(err)
+	return s.forUser(err)
 }
 
-func (s *Source) hide(err error) error { return secret.Hide(err, s.secrets...) }
+// forUser keeps the source's secrets out of an error. Readers name their remedies as flags, which here are keys.
+func (s *Source) forUser(err error) error {
+	if err != nil && strings.Contains(err.Error(), " --") {
+		err = fmt.Errorf("%w (for a source, write the flag as a key: ca_cert, columns, date_order and so on)", err)
+	}
+	return secret.Hide(err, s.secrets...)
+}
 
 // Check tries the source's connection, and says what it found.
 func (s *Source) Check(ctx context.Context) (string, error) {
@@ -103,5 +109,5 @@ func (s *Source) Check(ctx context.Context) (string, error) {
 		return "", s.Err
 	}
 	found, err := s.connector.Check(ctx)
-	return found, s.hide(err)
+	return found, s.forUser(err)
 }

@@ -28,7 +28,7 @@ func (i Intake) Sync(ctx context.Context, sources []Source, progress Progress) [
 		group.Go(func() error {
 			f := i.feed(s.Name)
 			outcomes[n] = f.finish(ctx, f.pull(ctx, s, progress))
-			outcomes[n].Err = s.hide(outcomes[n].Err)
+			outcomes[n].Err = s.forUser(outcomes[n].Err)
 			return nil
 		})
 	}

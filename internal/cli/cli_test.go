@@ -17,15 +17,20 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"makespan/internal/cli"
+	"makespan/internal/sqldb/sqldbtest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	testscript.Main(withServers{m}, map[string]func(){
 		"makespan": func() { os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 	})
 }
+
+type withServers struct{ m *testing.M }
+
+func (w withServers) Run() int { return sqldbtest.Main(w.m) }
 
 func TestScripts(t *testing.T) {
 	examples, err := filepath.Abs("../../examples")
