@@ -29,6 +29,8 @@ const DefaultTimeout = time.Minute
 type Connection struct {
 	URL            string
 	User, Password string
+	// Token is a bearer token, sent in place of the user and password.
+	Token string
 	// CACert is a PEM file of certificates to trust besides the system's.
 	CACert string
 	// AllowHTTP permits sending the password unencrypted to another machine.
@@ -41,6 +43,7 @@ type Connection struct {
 type Client struct {
 	connection Connection
 	http       *retryablehttp.Client
+	login      *login // nil unless the password is exchanged for a token
 }
 
 // CheckURL refuses an address that cannot be used, or not without exposing the password.
@@ -63,6 +66,7 @@ func NewClient(connection Connection) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	connection.Token = strings.TrimSpace(connection.Token)
 	connection.Timeout = cmp.Or(connection.Timeout, DefaultTimeout)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if transport.TLSClientConfig, err = trusting(connection.CACert, address.Hostname()); err != nil {
@@ -107,8 +111,24 @@ func (e *StatusError) Error() string {
 	return text
 }
 
+// StatusOf returns the response that an error is about. Its code is 0 when the error is of another kind.
+func StatusOf(err error) StatusError {
+	if status := (*StatusError)(nil); errors.As(err, &status) {
+		return *status
+	}
+	return StatusError{}
+}
+
 // Get requests a path below the API's address and passes a successful reply to use.
 func (c *Client) Get(ctx context.Context, path string, use func(Reply) error) error {
+	if c.login != nil {
+		return c.getLoggedIn(ctx, path, use)
+	}
+	return c.send(ctx, path, c.connection.Token, nil, use)
+}
+
+// send posts the JSON body, or without one sends a GET.
+func (c *Client) send(ctx context.Context, path, token string, body []byte, use func(Reply) error) error {
 	address := c.connection.URL + path
 	silent := fmt.Errorf("the server was silent for %s; check that it is up and can be reached", c.connection.Timeout)
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -116,12 +136,10 @@ func (c *Client) Get(ctx context.Context, path string, use func(Reply) error) er
 	watchdog := time.AfterFunc(c.connection.Timeout, func() { cancel(silent) })
 	defer watchdog.Stop()
 
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	request, err := c.newRequest(ctx, address, token, body)
 	if err != nil {
 		return err
 	}
-	request.SetBasicAuth(c.connection.User, c.connection.Password)
-	request.Header.Set("Accept", "application/json")
 	response, err := c.http.Do(request)
 	if err == nil {
 		defer response.Body.Close()
@@ -129,7 +147,7 @@ func (c *Client) Get(ctx context.Context, path string, use func(Reply) error) er
 			date, _ := http.ParseTime(response.Header.Get("Date"))
 			err = use(Reply{URL: address, Body: watched{response.Body, watchdog, c.connection.Timeout}, Date: timeline.At(date)})
 		} else {
-			err = statusError(response)
+			err = statusError(response, token)
 		}
 	} else {
 		err = explainConnection(err)
@@ -137,7 +155,26 @@ func (c *Client) Get(ctx context.Context, path string, use func(Reply) error) er
 	if err == nil {
 		return nil
 	}
-	return secret.Hide(fmt.Errorf("%s: %w", address, cmp.Or(context.Cause(ctx), err)), c.connection.Password)
+	return secret.Hide(fmt.Errorf("%s: %w", address, cmp.Or(context.Cause(ctx), err)), token, c.connection.Password)
+}
+
+func (c *Client) newRequest(ctx context.Context, address, token string, body []byte) (*retryablehttp.Request, error) {
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept", "application/json")
+	switch {
+	case body != nil:
+		request.Method = http.MethodPost
+		request.Header.Set("Content-Type", "application/json")
+		err = request.SetBody(body)
+	case token != "":
+		request.Header.Set("Authorization", "Bearer "+token)
+	case c.connection.User != "" || c.connection.Password != "":
+		request.SetBasicAuth(c.connection.User, c.connection.Password)
+	}
+	return request, err
 }
 
 // watched runs the watchdog only while waiting for the server, not while what it sent is being used.
@@ -153,14 +190,15 @@ func (w watched) Read(p []byte) (int, error) {
 	return w.body.Read(p)
 }
 
-func statusError(response *http.Response) error {
+func statusError(response *http.Response, token string) error {
 	if location, err := response.Location(); err == nil {
 		return &StatusError{response.StatusCode, fmt.Sprintf("it redirects to %s://%s%s; if that is not a login page, use that address",
 			location.Scheme, location.Host, location.EscapedPath())}
 	}
 	var body struct{ Msg, Detail, Error string }
 	_ = json.NewDecoder(io.LimitReader(response.Body, 64<<10)).Decode(&body) // an HTML page has no detail worth showing
-	detail := source.SafeMessage(cmp.Or(body.Msg, body.Detail, body.Error))
+	// A token is long, so it is hidden before shortening can cut it in two.
+	detail := source.SafeMessage(secret.Hide(errors.New(cmp.Or(body.Msg, body.Detail, body.Error)), token).Error())
 	return &StatusError{response.StatusCode, strings.Join(strings.Fields(detail), " ")}
 }
 
