@@ -9,6 +9,13 @@ import (
 	"makespan/internal/timeline"
 )
 
+// envelopeError is the API's reply to a fault, which can come with any status.
+type envelopeError struct{ message string }
+
+func (e envelopeError) Error() string {
+	return fmt.Sprintf("it is not a run but Matillion's reply %q; check the address, the run id and the user's API privilege", e.message)
+}
+
 // assemble makes a run of its parts.
 func assemble(parts []*part) (*timeline.Run, error) {
 	whole := parts[0]
@@ -17,8 +24,7 @@ func assemble(parts []*part) (*timeline.Run, error) {
 	}
 	texts := &whole.texts
 	if whole.envelope {
-		return nil, fmt.Errorf("it is not a run but Matillion's reply %q; check the address, the run id and the user's API privilege",
-			source.SafeMessage(texts[runMessage]))
+		return nil, envelopeError{source.SafeMessage(texts[runMessage])}
 	}
 	if texts[runID] == "" || texts[runJob] == "" {
 		return nil, errNotARun

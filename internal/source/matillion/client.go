@@ -33,13 +33,7 @@ func NewClient(connection rest.Connection, options source.Options) (*Client, err
 
 // Run returns the run with an id, finished or not.
 func (c *Client) Run(ctx context.Context, id string) (*timeline.Run, error) {
-	var found *timeline.Run
-	err := c.runs(ctx, "/task/id/"+url.PathEscape(id), func(run *timeline.Run) error {
-		if run.ID == id {
-			found = run
-		}
-		return nil
-	})
+	found, err := c.lookUp(ctx, id)
 	const advice = "check its ID under Project > Task History"
 	var status *rest.StatusError
 	switch {
@@ -53,14 +47,28 @@ func (c *Client) Run(ctx context.Context, id string) (*timeline.Run, error) {
 	return found, err
 }
 
+func (c *Client) lookUp(ctx context.Context, id string) (found *timeline.Run, err error) {
+	err = c.runs(ctx, "/task/id/"+url.PathEscape(id), func(run *timeline.Run) error {
+		if run.ID == id {
+			found = run
+		}
+		return nil
+	})
+	return found, err
+}
+
 // zoneMargin widens every window: the API's filters take times in the server's zone, which is not known.
 const zoneMargin = 15 * timeline.Hour
 
 // Ended emits the runs of a project that ended from one instant to another, and some on either side.
 func (c *Client) Ended(ctx context.Context, group, project string, from, to timeline.Instant, emit source.Emit) error {
+	return c.endedIn(ctx, group, project, window{from.Add(-zoneMargin), to.Add(zoneMargin)}, emit)
+}
+
+func (c *Client) endedIn(ctx context.Context, group, project string, w window, emit source.Emit) error {
 	const layout = "date/2006-01-02/time/15:04"
 	return c.runs(ctx, projectPath(group, project)+"/task/filter/by/end/range/"+
-		from.Add(-zoneMargin).Time().Format(layout)+"/to/"+to.Add(zoneMargin).Time().Format(layout), emit)
+		w.from.Time().Format(layout)+"/to/"+w.to.Time().Format(layout), emit)
 }
 
 // Running emits the runs of a project that are running or queued.
@@ -68,8 +76,10 @@ func (c *Client) Running(ctx context.Context, group, project string, emit source
 	return c.runs(ctx, projectPath(group, project)+"/task/running", emit)
 }
 
+func projectsPath(group string) string { return "/group/name/" + url.PathEscape(group) + "/project" }
+
 func projectPath(group, project string) string {
-	return "/group/name/" + url.PathEscape(group) + "/project/name/" + url.PathEscape(project)
+	return projectsPath(group) + "/name/" + url.PathEscape(project)
 }
 
 func (c *Client) runs(ctx context.Context, path string, emit source.Emit) error {

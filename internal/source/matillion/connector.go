@@ -1,0 +1,50 @@
+package matillion
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"makespan/internal/source"
+	"makespan/internal/source/rest"
+)
+
+type connector struct {
+	client   *Client
+	patterns []project
+}
+
+// NewConnector returns a connector for the projects that match any GROUP/PROJECT pattern, or with none, for all.
+// The options' zone is only the first guess at the server's: a wrong one loses nothing.
+func NewConnector(connection rest.Connection, projects []string, options source.Options) (source.Connector, error) {
+	patterns, err := parsePatterns(projects)
+	if err != nil {
+		return nil, err
+	}
+	client, err := NewClient(connection, options)
+	if err != nil {
+		return nil, err
+	}
+	return &connector{client, patterns}, nil
+}
+
+func (c *connector) Check(ctx context.Context) (string, error) {
+	projects, _, err := c.discover(ctx)
+	if err != nil {
+		return "", err
+	}
+	groups := map[string]bool{}
+	for _, p := range projects {
+		groups[p.group] = true
+	}
+	plural := func(count int) string { return map[bool]string{false: "s"}[count == 1] }
+	return fmt.Sprintf("%d project%s in %d group%s", len(projects), plural(len(projects)), len(groups), plural(len(groups))), nil
+}
+
+func (c *connector) Sync(ctx context.Context, pull source.Pull) error {
+	projects, now, err := c.discover(ctx)
+	if len(projects) == 0 {
+		return err
+	}
+	return errors.Join(err, newSyncer(c.client, pull, now.Or(pull.Now)).run(ctx, projects))
+}
