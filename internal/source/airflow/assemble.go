@@ -17,6 +17,8 @@ type background struct {
 	tasks   []definition
 	pools   map[string]int
 	details details
+	// confirmed is set when the DAG runs were the same before and after their task instances were read.
+	confirmed bool
 	// faults are warnings for every run.
 	faults []string
 }

@@ -46,11 +46,17 @@ func (b *builder) setOutcome(key runKey) {
 			run.End = recorded.end
 			b.skipUnstarted()
 		}
+		if run.State == timeline.Queued && p.firstStart.Known() {
+			b.caveat("It was cleared and is waiting to run again: its start is that of tasks from before that.")
+		}
 		b.noteClearing()
 	}
 }
 
 func (b *builder) agrees(recorded dagRun, p progress) bool {
+	if b.confirmed {
+		return recorded.state != timeline.Unknown
+	}
 	if recorded.start.Known() && p.firstStart.Known() && recorded.start > p.seen.Add(skew) {
 		return false
 	}

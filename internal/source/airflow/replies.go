@@ -112,19 +112,30 @@ func decodeTasks(reply []byte) ([]definition, error) {
 	return body.Tasks, err
 }
 
-// decodePools returns today's slots of each pool, which are -1 for one with no limit.
-func decodePools(reply []byte) (map[string]int, error) {
+// A pool has today's slots, which are -1 for one with no limit.
+type pool struct {
+	Name  string  `json:"name"`
+	Slots float64 `json:"slots"`
+}
+
+func decodePoolList(reply []byte) ([]pool, error) {
 	body, err := decodeAs[struct {
-		Pools []struct {
-			Name  string  `json:"name"`
-			Slots float64 `json:"slots"`
-		} `json:"pools"`
+		Pools []pool `json:"pools"`
 	}](reply, poolsKind)
+	return body.Pools, err
+}
+
+func decodePools(reply []byte) (map[string]int, error) {
+	pools, err := decodePoolList(reply)
+	return slotsOf(pools), err
+}
+
+func slotsOf(pools []pool) map[string]int {
 	slots := map[string]int{}
-	for _, pool := range body.Pools {
-		slots[pool.Name] = int(pool.Slots)
+	for _, p := range pools {
+		slots[p.Name] = int(p.Slots)
 	}
-	return slots, err
+	return slots
 }
 
 // details are a DAG's settings today.
