@@ -44,7 +44,7 @@ func (q Query) Matches(h *timeline.Header) bool {
 
 // Arrange puts records that match in order, oldest first, and applies the limit.
 func (q Query) Arrange(records []*Record) []*Record {
-	slices.SortFunc(records, func(a, b *Record) int { return cmp.Or(a.Header.Compare(&b.Header), cmp.Compare(a.Key, b.Key)) })
+	slices.SortFunc(records, func(a, b *Record) int { return cmp.Or(a.Compare(&b.Header), cmp.Compare(a.Key, b.Key)) })
 	switch {
 	case q.Limit == 0 || len(records) <= q.Limit:
 		return records
@@ -96,7 +96,11 @@ func (q Query) clauses(ofJobs string, finished bool, longest timeline.Millis) (s
 		clauses, args = strings.Replace(clauses, "job IN", "job + 0 IN", 1)+" AND native_id = $1", []any{storable(q.ID)}
 	}
 	if len(q.States) > 0 {
-		clauses += " AND state IN ('" + strings.ReplaceAll(strings.Trim(fmt.Sprint(q.States), "[]"), " ", "','") + "')"
+		var names []string
+		for _, state := range q.States {
+			names = append(names, "'"+state.String()+"'")
+		}
+		clauses += " AND state IN (" + strings.Join(names, ",") + ")"
 	}
 	from, to := q.Began.bounds()
 	since, until := q.UnderWay.bounds()

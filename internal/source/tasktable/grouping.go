@@ -35,11 +35,12 @@ func newGrouper(l *layout, dialect *Dialect) grouper {
 	}
 	g := grouper{index: map[string]int32{}, last: timeline.None}
 	// Without an id, a run is its job and the time that it was due or began.
-	if (!l.has(Run) || dialect.KeyedByID) && l.has(RunDue) {
+	switch {
+	case (!l.has(Run) || dialect.KeyedByID) && l.has(RunDue):
 		columns = append(columns, RunDue)
-	} else if !l.has(Run) && dialect.KeyedByID && l.at[Task] == l.at[Job] {
+	case !l.has(Run) && dialect.KeyedByID && l.at[Task] == l.at[Job]:
 		columns = append(columns, Start) // each row is a run of a job
-	} else if !l.has(Run) {
+	case !l.has(Run):
 		columns = append(columns, RunStart)
 	}
 	for _, c := range columns {
