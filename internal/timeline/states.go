@@ -44,7 +44,8 @@ func (h *Header) Supersedes(other *Header) bool {
 		if other.End.Known() {
 			finished, unfinished = other, h
 		}
-		return (max(unfinished.Began(), unfinished.Queued) > finished.End) == (unfinished == h)
+		again := max(unfinished.Began(), unfinished.Queued) > finished.End || (unfinished.Scheduler.RerunsKeepID && unfinished.Seen > finished.End)
+		return again == (unfinished == h)
 	}
 	return h.Horizon() > other.Horizon()
 }
