@@ -41,11 +41,29 @@ type Scheduler struct {
 	NumbersOnQueueing bool
 	// KeepsPartOfHistory is set when jobs can leave no history, so that the load seen is a lower bound.
 	KeepsPartOfHistory bool
+	// Order is which ready task it starts first.
+	Order Order
+	// Tick, if set, is how often it looks for tasks to start. One of no length is then completed by itself, on no thread.
+	Tick Millis
+	// Poll, if set, is how often an idle server looks for work. A thread that finishes looks at once.
+	Poll Millis
+	// RunsAtOnce, if set, is how many runs it has under way at most, and then only one of each job.
+	RunsAtOnce int
 	// RerunsKeepID is set when a finished run can be started again under the same id.
 	RerunsKeepID bool
 	// LockNoun is the scheduler's word for what Task.Lock names.
 	LockNoun string
 }
+
+// Order is a scheduler's rule for which ready task starts first.
+type Order uint8
+
+// The rules. Under FirstReady, priority only breaks ties.
+const (
+	UnknownOrder Order = iota
+	FirstReady
+	ByPriority
+)
 
 // Header is a run without its tasks. Start from NewRun, since zero is a real time.
 type Header struct {

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+func airflowPools(t *tally) {
+	runs := map[int]*timeline.Run{}
+	for _, pool := range []int{2, 4, 8} {
+		runs[pool] = read(sample(fmt.Sprint("airflow/nightly_a-pool", pool)))[0]
+	}
+	for from, run := range runs {
+		model := must(simulate.Calibrate(run, nil, simulate.Options{Threads: from}))
+		for to, truth := range runs {
+			if to != from {
+				t.add(fmt.Sprint("pool ", from, " to ", to), model.Predict(simulate.Scenario{Threads: to}), truth.Elapsed(), truth.Elapsed())
+			}
+		}
+	}
+}
+
+func addReplay(t *tally, run *timeline.Run, others []*timeline.Run) {
+	m := must(simulate.Calibrate(run, others, simulate.Options{}))
+	t.add(run.Origin+" "+run.ID, simulate.Prediction{Elapsed: m.Replay, Low: m.ReplayLow, High: m.ReplayHigh}, m.Observed, m.Observed-m.Delays.Startup-m.Delays.Finish)
+}
+
+func dbtReplays(t *tally) {
+	for _, run := range read(sample("dbt")) {
+		if strings.HasPrefix(run.Name, "run") || strings.HasPrefix(run.Name, "build") {
+			addReplay(t, run, nil)
+		}
+	}
+}
+
+func matillionReplays(t *tally, ids ...string) {
+	runs := read(sample("matillion/metl_history_6_runs.json"))
+	for _, run := range runs {
+		if slices.Contains(ids, run.ID) {
+			addReplay(t, run, runs)
+		}
+	}
+}
+
+func bestOrders() {
+	bounds := must(os.Open(sample("graphs/stg-bounds.csv")))
+	defer bounds.Close()
+	rows := must(csv.NewReader(bounds).ReadAll())[1:]
+	var worse, above, better, optimal int
+	for _, row := range rows {
+		model := must(simulate.Calibrate(read(sample("graphs/stg/" + row[0] + ".csv"))[0], nil, simulate.Options{}))
+		got := int(model.Predict(simulate.Scenario{Threads: must(strconv.Atoi(row[1])), BestOrder: true}).Elapsed / timeline.Minute)
+		bound, longestFirst := must(strconv.Atoi(row[2])), must(strconv.Atoi(row[3]))
+		count := func(tally *int, holds bool) {
+			if holds {
+				*tally++
+			}
+		}
+		count(&worse, got > longestFirst)
+		count(&above, longestFirst > bound)
+		count(&better, got < longestFirst)
+		count(&optimal, longestFirst > bound && got == bound)
+	}
+	fmt.Printf("\nOf %d Standard Task Graph cases, the best order is worse than longest path first in %d. Of the %d where that is above the lower bound, it is better in %d and reaches the bound in %d.\n",
+		len(rows), worse, above, better, optimal)
+}

@@ -1,0 +1,93 @@
+package simulate
+
+import (
+	"cmp"
+	"slices"
+
+	"makespan/internal/dispatch"
+	"makespan/internal/timeline"
+)
+
+// Delays are the scheduler's own pauses, as a few constants for the whole run: nothing is fitted task by task.
+type Delays struct {
+	// Startup comes before the first task, and Finish after the last.
+	Startup timeline.Millis `json:"startup_ms"`
+	Finish  timeline.Millis `json:"finish_ms"`
+	// Handover comes before each task, from when it is ready and has a thread. Closing follows a parent's last child.
+	Handover timeline.Millis `json:"handover_ms"`
+	Closing  timeline.Millis `json:"closing_ms"`
+}
+
+// delaysOf measures a run's delays, given what its tasks waited for.
+func delaysOf(v *view, needs []need, threads int) Delays {
+	run := v.run
+	first, last := timeline.NoTime, timeline.NoTime
+	ready, lastChild := slices.Repeat([]timeline.Instant{timeline.NoTime}, len(run.Tasks)), slices.Repeat([]timeline.Instant{timeline.NoTime}, len(run.Tasks))
+	var leaves []int32
+	for i := range int32(len(run.Tasks)) {
+		t := &run.Tasks[i]
+		if !ran(t) {
+			continue
+		}
+		if first, last = timeline.Earlier(first, t.Start), max(last, run.EndOf(i)); t.Parent != none {
+			ready[i], lastChild[t.Parent] = run.Tasks[t.Parent].Start, max(lastChild[t.Parent], run.EndOf(i))
+		}
+		if v.tree.IsLeaf(i) && !isMarker(run, i) {
+			leaves = append(leaves, i)
+		}
+	}
+	for _, n := range needs {
+		if end := run.EndOf(n.on); end <= run.Tasks[n.task].Start {
+			ready[n.task] = max(ready[n.task], end)
+		}
+	}
+	var handovers, closings []timeline.Millis
+	if threads < Unlimited {
+		waitForThreads(run, leaves, threads, ready)
+	}
+	for i := range int32(len(run.Tasks)) {
+		if t := &run.Tasks[i]; ran(t) && ready[i].Known() && t.Attempt <= 1 && !isMarker(run, i) {
+			handovers = append(handovers, max(0, t.Start.Sub(ready[i])))
+		}
+		if lastChild[i].Known() {
+			closings = append(closings, max(0, run.EndOf(i).Sub(lastChild[i])))
+		}
+	}
+	usual := max(run.Scheduler.Handover, run.Resolution)
+	d := Delays{Handover: typical(handovers, usual), Closing: typical(closings, usual)}
+	d.Startup, d.Finish = first.Sub(run.Start), max(0, run.Horizon().Sub(last))
+	return d
+}
+
+// isMarker reports whether a task is one that the scheduler completes itself, such as an empty Airflow operator.
+func isMarker(run *timeline.Run, task int32) bool {
+	return run.Resolution == 0 && run.Scheduler.Tick > 0 && run.EndOf(task) == run.Tasks[task].Start
+}
+
+// waitForThreads moves each leaf's ready time on to when a thread was free for it. It reorders leaves.
+func waitForThreads(run *timeline.Run, leaves []int32, threads int, ready []timeline.Instant) {
+	slices.SortFunc(leaves, func(a, b int32) int { return cmp.Compare(run.Tasks[a].Start, run.Tasks[b].Start) })
+	var ends dispatch.Heap
+	for _, leaf := range leaves {
+		for range min(max(1, int(run.Tasks[leaf].Slots)), threads) {
+			if len(ends) >= threads {
+				ready[leaf] = max(ready[leaf], timeline.Instant(ends.Pop().Key))
+			}
+			ends.Push(dispatch.Entry{Key: int64(run.EndOf(leaf))})
+		}
+	}
+}
+
+// typical is the mean of the pauses that are not stalls: those up to the scheduler's usual, or a few times the median.
+func typical(pauses []timeline.Millis, usual timeline.Millis) timeline.Millis {
+	if len(pauses) == 0 {
+		return 0
+	}
+	slices.Sort(pauses)
+	bound := max(3*pauses[len(pauses)/2], min(usual, 10*pauses[len(pauses)/2]))
+	var sum, count timeline.Millis
+	for ; int(count) < len(pauses) && pauses[count] <= bound; count++ {
+		sum += pauses[count]
+	}
+	return (sum + count/2) / count
+}
