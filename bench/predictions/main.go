@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"makespan/internal/app"
 	"makespan/internal/simulate"
@@ -49,6 +50,9 @@ func main() {
 		if regexp.MustCompile(*only).MatchString(c.name) {
 			var t tally
 			c.measure(&t)
+			if len(t.notes) > 0 {
+				c.name += " (last finish " + strings.Join(t.notes, ", ") + ")"
+			}
 			fmt.Printf("| %s | %s |\n", c.name, &t)
 		}
 	}
@@ -60,7 +64,8 @@ func main() {
 // tally collects predictions beside the truth.
 type tally struct {
 	errors, widths []float64
-	held int
+	notes          []string // the errors in the last finish of colliding runs
+	held           int
 }
 
 // add takes the error as a share of whole.

@@ -29,6 +29,9 @@ func airflowPools(t *tally) {
 
 func addReplay(t *tally, run *timeline.Run, others []*timeline.Run) {
 	m := must(simulate.Calibrate(run, others, simulate.Options{}))
+	if len(m.Colliding) > 0 {
+		t.notes = append(t.notes, fmt.Sprintf("%+.1f%%", 100*float64(m.LastReplayed-m.LastObserved)/float64(m.LastObserved)))
+	}
 	t.add(run.Origin+" "+run.ID, simulate.Prediction{Elapsed: m.Replay, Low: m.ReplayLow, High: m.ReplayHigh}, m.Observed, m.Observed-m.Delays.Startup-m.Delays.Finish)
 }
 

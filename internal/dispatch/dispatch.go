@@ -21,8 +21,19 @@ type Server struct {
 }
 
 type quota struct {
-	free   int32
-	parked Heap
+	free int32
+	// parked holds, by group, the tasks that came first while it was full.
+	parked map[int32]*Heap
+}
+
+func (q *quota) park(group int32, task Entry) {
+	if q.parked == nil {
+		q.parked = map[int32]*Heap{}
+	}
+	if q.parked[group] == nil {
+		q.parked[group] = new(Heap)
+	}
+	q.parked[group].Push(task)
 }
 
 // Dispatcher holds the ready tasks. Tasks, servers, groups and quotas are known by their indexes.
@@ -69,7 +80,7 @@ func (d *Dispatcher) Next(server int) (task int32, ok bool) {
 		}
 		t := &d.tasks[(*first)[0].Item]
 		if t.Quota != NoQuota && d.quotas[t.Quota].free <= 0 {
-			d.quotas[t.Quota].parked.Push(first.Pop())
+			d.quotas[t.Quota].park(t.Group, first.Pop())
 			continue
 		}
 		if s.busy > 0 && s.busy+t.Slots > s.threads {
@@ -91,13 +102,10 @@ func (d *Dispatcher) Done(server int, task int32) {
 	}
 	q := &d.quotas[t.Quota]
 	q.free++
-	// A task whose own servers are full must not keep the place from one whose servers are free, so parked tasks
-	// return until one is of the group that has just freed a thread.
-	for len(q.parked) > 0 {
-		next := q.parked.Pop()
-		group := d.tasks[next.Item].Group
-		if d.groups[group].Push(next); group == t.Group {
-			break
+	// One returns to each group, as a task whose servers are full must not keep the place from one whose servers are free.
+	for group, parked := range q.parked {
+		if len(*parked) > 0 {
+			d.groups[group].Push(parked.Pop())
 		}
 	}
 }

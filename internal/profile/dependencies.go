@@ -19,7 +19,7 @@ func (a *analysis) predecessors(others []*timeline.Run) predecessors {
 	if a.run.HasDependencies {
 		return recorded{a}
 	}
-	return &inferred{analysis: a, peers: newPeers(a.run, a.tree, others), siblings: map[int32]*siblings{}}
+	return &inferred{analysis: a, peers: newPeers(a.run, a.tree, others, false), siblings: map[int32]*siblings{}}
 }
 
 type recorded struct{ *analysis }

@@ -79,10 +79,6 @@ func (s *side) identify(c *catalogue) {
 	for i := range run.Tasks {
 		task := &run.Tasks[i]
 		revision := run.Labels.Text(task.Revision)
-		if task.Revision != timeline.NoLabel {
-			// A task of an edited job is still the same task, so its revision is taken back out of its place.
-			s.places[i] ^= maphash.String(c.seed, revision)
-		}
 		at := local.find(task.Component())
 		if at == timeline.None {
 			name := componentName{run.Labels.Text(task.Job), run.Labels.Text(task.Name)}

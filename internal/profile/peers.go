@@ -38,7 +38,8 @@ func Nearest[R interface{ Began() timeline.Instant }](run *timeline.Header, runs
 	return runs[:min(len(runs), count)]
 }
 
-func newPeers(run *timeline.Run, tree timeline.Tree, others []*timeline.Run) (list peers) {
+// newPeers leaves out the tasks of an edited job, which may be wired differently, unless any revision will do.
+func newPeers(run *timeline.Run, tree timeline.Tree, others []*timeline.Run, anyRevision bool) (list peers) {
 	alike := slices.DeleteFunc(slices.Clone(others), func(other *timeline.Run) bool {
 		return len(other.Tasks) == 0 || !SharesStructure(&run.Header, &other.Header)
 	})
@@ -54,7 +55,7 @@ func newPeers(run *timeline.Run, tree timeline.Tree, others []*timeline.Run) (li
 	for _, other := range Nearest(&run.Header, alike, MaxPeers) {
 		twins := slices.Repeat([]int32{timeline.None}, len(run.Tasks))
 		for i, place := range places(other, other.Tree(), seed) {
-			if task, ok := index[place]; ok {
+			if task, ok := index[place]; ok && (anyRevision || run.Labels.Text(run.Tasks[task].Revision) == other.Labels.Text(other.Tasks[i].Revision)) {
 				twins[task] = int32(i)
 			}
 		}
@@ -69,7 +70,6 @@ func newPeers(run *timeline.Run, tree timeline.Tree, others []*timeline.Run) (li
 }
 
 // places gives each task a hash of its path of components and occurrences, which is the same in every run.
-// It ends with the task's revision: an edited job may be wired differently, and then is no evidence.
 func places(run *timeline.Run, tree timeline.Tree, seed maphash.Seed) []uint64 {
 	texts := make([]uint64, len(run.Labels)+1)
 	for i, text := range run.Labels {
@@ -86,9 +86,6 @@ func places(run *timeline.Run, tree timeline.Tree, seed maphash.Seed) []uint64 {
 		path := maphash.Comparable(seed, [...]uint64{parent, texts[task.Job], texts[task.Name], texts[task.Type]})
 		occurrences[path]++
 		paths[i] = path + occurrences[path]
-	}
-	for i := range paths {
-		paths[i] ^= texts[run.Tasks[i].Revision]
 	}
 	return paths
 }

@@ -60,9 +60,9 @@ type Peer struct {
 	Twins []int32
 }
 
-// PeersOf returns the nearest of the other runs that share a run's structure.
+// PeersOf returns the nearest of the other runs that share a run's structure, whatever their revisions.
 func PeersOf(run *timeline.Run, others []*timeline.Run) (list []Peer) {
-	for _, p := range newPeers(run, run.Tree(), others) {
+	for _, p := range newPeers(run, run.Tree(), others, true) {
 		list = append(list, Peer{p.run, p.twins})
 	}
 	return list

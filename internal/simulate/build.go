@@ -93,10 +93,10 @@ func (g *graph) addTask(r recipe, i int32) (open, inside, closing int32) {
 		open = g.gate(0)
 		return open, open, open
 	case leaf && isMarker(r.run, i):
-		open = g.gate(r.delays.Handover)
+		open = g.gate(max(r.delays.Handover, r.delays.Tick))
 		return open, open, open
 	case leaf:
-		open = g.add(node{duration: r.delays.Handover + r.work(i), rank: r.rank(i), releases: none},
+		open = g.add(node{duration: r.delays.around(r.work(i)), rank: r.rank(i), releases: none},
 			dispatch.Task{Group: r.group(i), Quota: quota, Slots: max(1, int32(t.Slots))})
 		return open, open, open
 	case t.Lock != timeline.NoLabel:
@@ -109,6 +109,14 @@ func (g *graph) addTask(r recipe, i int32) (open, inside, closing int32) {
 		g.guard(inside, closing, quota)
 	}
 	return open, inside, closing
+}
+
+// around returns how long a leaf keeps its thread for some work.
+func (d Delays) around(work timeline.Millis) timeline.Millis {
+	if d.Tick == 0 {
+		return d.Handover + work
+	}
+	return (d.Handover + work + d.Tick - 1) / d.Tick * d.Tick
 }
 
 // An ordering is a rule for which ready task goes first.
@@ -142,8 +150,11 @@ func orderingsOf(run *timeline.Run) []ordering {
 	case timeline.FirstReady:
 		return []ordering{{"first ready", true, ranksBy(run, byPriority)}}
 	case timeline.ByPriority:
-		// Among equal priorities a scheduler's choice is its own affair, but it makes the same one each time.
-		return []ordering{{"by priority", false, ranksBy(run, func(a, b *timeline.Task) int { return cmp.Or(byPriority(a, b), byStart(a, b)) })}}
+		// Equal priorities go in the order that tasks were declared, which a history may or may not list them in.
+		return []ordering{
+			{"by priority", false, ranksBy(run, byPriority)},
+			{"by priority, then as started", false, ranksBy(run, func(a, b *timeline.Task) int { return cmp.Or(byPriority(a, b), byStart(a, b)) })},
+		}
 	}
 	started := ranksBy(run, byStart)
 	return []ordering{{"first ready", true, started}, {"as listed", false, ranksBy(run, byPriority)}, {"as started", false, started}}

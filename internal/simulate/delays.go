@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"makespan/internal/dispatch"
@@ -16,6 +17,8 @@ type Delays struct {
 	// Handover comes before each task, from when it is ready and has a thread. Closing follows a parent's last child.
 	Handover timeline.Millis `json:"handover_ms"`
 	Closing  timeline.Millis `json:"closing_ms"`
+	// Tick, if set, is how often the scheduler notices that tasks have ended.
+	Tick timeline.Millis `json:"tick_ms,omitempty"`
 }
 
 // delaysOf measures a run's delays, given what its tasks waited for.
@@ -55,7 +58,49 @@ func delaysOf(v *view, needs []need, threads int) Delays {
 	}
 	usual := max(run.Scheduler.Handover, run.Resolution)
 	d := Delays{Handover: typical(handovers, usual), Closing: typical(closings, usual)}
+	if run.Scheduler.Tick > 0 {
+		d = d.onTicks(run, leaves, handovers)
+	} else if run.HasDependencies && len(handovers) > 0 {
+		// With every dependency known, a long pause is a stall of the moment, not a wait that the model should spread about.
+		d.Handover = handovers[len(handovers)/2]
+	}
 	d.Startup, d.Finish = first.Sub(run.Start), max(0, run.Horizon().Sub(last))
+	if d.Finish < d.Tick {
+		d.Finish = 0 // the last task already lasts to a tick
+	}
+	return d
+}
+
+// onTicks replaces a constant hand-over by the rhythm on which tasks started, where that accounts for their pauses.
+func (d Delays) onTicks(run *timeline.Run, leaves []int32, pauses []timeline.Millis) Delays {
+	leaves = leaves[:min(len(leaves), 200)]
+	ticking, best := d, 0.0
+	for period := run.Scheduler.Tick; period <= run.Scheduler.Handover; period++ {
+		var x, y float64
+		for _, leaf := range leaves {
+			sin, cos := math.Sincos(2 * math.Pi * float64(run.Tasks[leaf].Start.Sub(run.Start)) / float64(period))
+			x, y = x+cos, y+sin
+		}
+		// How alike the starts' phases are, from 0 to 1.
+		if alike := math.Hypot(x, y) / float64(len(leaves)); alike > best {
+			best, ticking.Tick = alike, period
+		}
+	}
+	ticking.Handover = min(d.Handover, ticking.Tick/50)
+	var expected, observed float64
+	for _, leaf := range leaves {
+		work := run.EndOf(leaf).Sub(run.Tasks[leaf].Start)
+		expected += float64(ticking.around(work)-work) / float64(len(leaves))
+	}
+	for _, pause := range pauses {
+		observed += float64(min(pause, run.Scheduler.Handover)) / float64(len(pauses))
+	}
+	// An error in the pauses matters only in proportion to the tasks between them.
+	perTask := float64(run.Elapsed()) / float64(len(leaves))
+	if best >= 0.7 && len(leaves) >= 5 && math.Abs(expected-observed) < 0.1*perTask {
+		return ticking
+	}
+	d.Handover = timeline.Millis(math.Round(observed))
 	return d
 }
 

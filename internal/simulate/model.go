@@ -9,6 +9,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
@@ -48,6 +49,9 @@ type Calibration struct {
 	PeakSeen int       `json:"peak_seen"`
 	// Colliding are the runs that are simulated with it, because they shared its locks.
 	Colliding []string `json:"colliding_runs"`
+	// These are when the last of those and this one ended, from this one's start.
+	LastObserved timeline.Millis `json:"last_finish_observed_ms,omitempty"`
+	LastReplayed timeline.Millis `json:"last_finish_replay_ms,omitempty"`
 	// Declined says why the model is not fit to predict; empty when it is.
 	Declined string `json:"declined,omitempty"`
 }
@@ -60,7 +64,9 @@ type Model struct {
 	members  []*member // the run, then those that collided with it
 	crowding crowdingFits
 	ordering int // the likeliest of the run's orderings
-	baseline []float64
+	// unchanged is the elapsed time with nothing changed, for scenarios that do not change tasks and those that do.
+	unchanged [2]func() timeline.Millis
+	miss      float64 // the share by which the replay missed
 }
 
 // A member is one run with what was learned of it.
@@ -102,8 +108,18 @@ func Calibrate(run *timeline.Run, others []*timeline.Run, options Options) (*Mod
 		member, _ := learn(other, others, options)
 		m.members, m.Colliding = append(m.members, member), append(m.Colliding, other.ID)
 	}
+	if run.HasDependencies && slices.ContainsFunc(run.Tasks, func(t timeline.Task) bool { return t.Parent != none }) {
+		if w := m.build(m.members, Scenario{}, variant{}); w.run().end[w.parts[0].end] == never {
+			return nil, errors.New("the run's dependencies contradict its nesting, as when a task waits for the one that it is in, so it cannot be replayed")
+		}
+	}
 	m.chooseOrdering()
-	m.baseline = m.outcomes(Scenario{})
+	for i, s := range []Scenario{{}, {Independent: func(*timeline.Run, int32) bool { return false }}} {
+		m.unchanged[i] = sync.OnceValue(func() timeline.Millis {
+			central, _, _ := m.summarise(s, m.outcomes(s))
+			return central
+		})
+	}
 	m.validate(others, options)
 	return m, nil
 }
@@ -150,7 +166,7 @@ func (m *Model) chooseOrdering() {
 			break
 		}
 		w := m.build(m.members, Scenario{}, variant{ordering: i, crowding: m.crowding.likeliest})
-		s, misplaced := w.graph.run(w.site), 0.0
+		s, misplaced := w.run(), 0.0
 		for task := range int32(len(m.Run.Tasks)) {
 			if t := &m.Run.Tasks[task]; ran(t) {
 				misplaced += math.Abs(float64(s.start[w.parts[0].opens[task]] + own.delays.Handover - t.Start.Sub(m.Run.Start)))
@@ -171,19 +187,22 @@ func (m *Model) validate(others []*timeline.Run, options Options) {
 		own := *m.members[0]
 		own.structures = infer(own.view, peerViews(m.Run, others, options))
 		blind.members = append([]*member{&own}, m.members[1:]...)
-		blind.baseline = blind.outcomes(Scenario{})
 		m.Validated = own.borrowed < m.Observed/5
 	}
-	central, low, high := blind.summarise(blind.baseline)
+	central, low, high := blind.summarise(Scenario{}, blind.outcomes(Scenario{}))
 	m.Replay, m.ReplayLow, m.ReplayHigh = central, central, central
 	span := max(1, float64(m.Observed-m.Delays.Startup-m.Delays.Finish))
 	m.ReplayError = math.Round(1e4*float64(m.Replay-m.Observed)/span) / 1e4
-	miss := math.Abs(m.ReplayError)
+	m.miss = math.Abs(m.ReplayError)
+	// What the variants already span is no further error.
+	if len(m.members) > 1 || m.Inferred {
+		m.miss = float64(max(low-m.Observed, m.Observed-high, 0)) / span
+	}
 	if len(m.members) > 1 {
 		m.ReplayLow, m.ReplayHigh = low, high
-		miss = float64(max(low-m.Observed, m.Observed-high, 0)) / span
+		m.LastObserved, m.LastReplayed = blind.lastFinish()
 	}
-	if miss > MaxReplayError {
+	if m.miss > MaxReplayError {
 		m.Declined = "the replay is too far from what happened, so something that the history does not record decided this run's time"
 	}
 }

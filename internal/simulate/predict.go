@@ -24,6 +24,10 @@ type Scenario struct {
 	NoLocks bool
 }
 
+// changesTasks reports whether what a task waits for besides its last input can come to matter. The sparsest
+// structure, which has only last inputs, would then promise too much.
+func (s Scenario) changesTasks() bool { return s.Work != nil || s.Independent != nil }
+
 // Prediction is how long a run would take. The truth is expected from Low to High.
 type Prediction struct {
 	Elapsed timeline.Millis `json:"elapsed_ms"`
@@ -42,6 +46,8 @@ type variant struct {
 	crowding Crowding
 	// seed, unless 0, shakes every time a little and draws lots for locks.
 	seed uint64
+	// shuffled also gives tasks random priorities.
+	shuffled bool
 	// central variants are averaged for the prediction; the others only widen its range.
 	central bool
 }
@@ -49,7 +55,7 @@ type variant struct {
 // largeRun is the number of tasks from which chance evens out within one replay, so that few are needed.
 const largeRun = 20_000
 
-func (m *Model) variants() (list []variant) {
+func (m *Model) variants(s Scenario) (list []variant) {
 	own, tasks := m.members[0], 0
 	for _, each := range m.members {
 		tasks += len(each.run.Tasks)
@@ -59,7 +65,7 @@ func (m *Model) variants() (list []variant) {
 	if len(m.members) > 1 {
 		shakes = min(100, 15*largeRun/tasks)
 	}
-	for _, likeliest.loose = range slices.Compact([]bool{false, !own.same}) {
+	for _, likeliest.loose = range slices.Compact([]bool{false, m.Inferred && (!own.same || !s.changesTasks())}) {
 		list = append(list, likeliest)
 		for seed := range shakes {
 			v := likeliest
@@ -68,6 +74,13 @@ func (m *Model) variants() (list []variant) {
 		}
 		other := likeliest
 		other.central = false
+		if m.Run.Scheduler.Order == timeline.UnknownOrder {
+			for seed := range 4 * shakes {
+				v := other
+				v.seed, v.shuffled = uint64(100+seed), true
+				list = append(list, v)
+			}
+		}
 		for other.ordering = range own.orderings {
 			if other.ordering != m.ordering && tasks <= largeRun {
 				list = append(list, other)
@@ -86,15 +99,15 @@ func (m *Model) outcomes(s Scenario) []float64 {
 	var list []float64
 	var w world
 	var assuming float64
-	for i, v := range m.variants() {
+	for i, v := range m.variants(s) {
 		var trial world
 		if v.seed == 0 {
 			w = m.build(m.members, s, v)
 			trial = w
 		} else {
-			trial = w.shaken(v.seed)
+			trial = w.shaken(v.seed, v.shuffled && !s.BestOrder)
 		}
-		done := trial.graph.run(trial.site)
+		done := trial.run()
 		if list = append(list, trial.elapsed(done, trial.crowding)); i == 0 {
 			if assuming = list[0]; s.Threads > m.crowding.seen && v.crowding.Share == 0 {
 				assuming = trial.elapsed(done, Crowding{float64(m.crowding.seen), assumedShare})
@@ -104,9 +117,9 @@ func (m *Model) outcomes(s Scenario) []float64 {
 	return append(list, assuming)
 }
 
-func (m *Model) summarise(outcomes []float64) (central, low, high timeline.Millis) {
+func (m *Model) summarise(s Scenario, outcomes []float64) (central, low, high timeline.Millis) {
 	var sum, count float64
-	for i, v := range m.variants() {
+	for i, v := range m.variants(s) {
 		if v.central {
 			sum, count = sum+outcomes[i], count+1
 		}
@@ -115,23 +128,27 @@ func (m *Model) summarise(outcomes []float64) (central, low, high timeline.Milli
 	return round(sum / count), round(slices.Min(outcomes)), round(slices.Max(outcomes))
 }
 
+// nightly is the share by which the same work differs from one run to the next, at the least.
+const nightly = 0.015
+
 // Predict says how long the run would take in a scenario. Its range is widened by the replay's own error.
 func (m *Model) Predict(s Scenario) (p Prediction) {
 	outcomes := m.outcomes(s)
-	p.Elapsed, p.Low, p.High = m.summarise(outcomes)
-	unchanged, _, _ := m.summarise(m.baseline)
-	p.Saving, p.Assumed = unchanged-p.Elapsed, outcomes[len(outcomes)-1] > outcomes[0]+1
-	if len(m.members) == 1 {
-		margin := timeline.Millis(math.Abs(m.ReplayError) * float64(p.Elapsed))
-		p.Low, p.High = max(0, p.Low-margin), p.High+margin
+	p.Elapsed, p.Low, p.High = m.summarise(s, outcomes)
+	unchanged := m.unchanged[0]()
+	if s.changesTasks() {
+		unchanged = m.unchanged[1]()
 	}
+	p.Saving, p.Assumed = unchanged-p.Elapsed, outcomes[len(outcomes)-1] > outcomes[0]+1
+	margin := timeline.Millis((m.miss + nightly) * float64(p.Elapsed))
+	p.Low, p.High = max(0, p.Low-margin), p.High+margin
 	return p
 }
 
 // Simulated returns the run as it would go in a scenario, in its likeliest variant.
 func (m *Model) Simulated(s Scenario) *timeline.Run {
-	w := m.build(m.members, s, m.variants()[0])
-	done, p := w.graph.run(w.site), w.parts[0]
+	w := m.build(m.members, s, m.variants(s)[0])
+	done, p := w.run(), w.parts[0]
 	run := *m.Run
 	run.Tasks, run.Warnings, run.Threads, run.ThreadsInferred = slices.Clone(run.Tasks), nil, cmp.Or(s.Threads, m.Limit)%Unlimited, false
 	run.ID, run.Caveat, run.Resolution = run.ID+"-simulated", "This run is simulated.", 0

@@ -15,6 +15,8 @@ type need struct{ task, on int32 }
 type structures struct {
 	// tight has every order that no run contradicts. Loose leaves out those that could be only a wait for a thread.
 	tight, loose []need
+	// sparse has only the tasks that were seen, in some run, to let another start while threads were free.
+	sparse []need
 	// borrowed is the work whose place had to be taken from the modelled run, as no other run has it.
 	borrowed timeline.Millis
 	same     bool
@@ -33,23 +35,24 @@ func recordedStructure(v *view) structures {
 			needs = append(needs, need{d.Task, d.On})
 		}
 	}
-	return structures{tight: needs, loose: needs, same: true}
+	return structures{tight: needs, loose: needs, sparse: needs, same: true}
 }
 
 // inference finds the order among each parent's children that holds in all of some views.
 type inference struct {
 	structures
-	own    *view
-	views  []*view
-	seen   [][]sighting // by view, then by sibling; the last is own's
-	byEnd  []int32
-	chosen []int32
-	slack  timeline.Millis
+	own             *view
+	views           []*view
+	seen            [][]sighting // by view, then by sibling; the last is own's
+	byEnd           []int32
+	chosen          []int32
+	slack, handover timeline.Millis
 }
 
 // infer uses the views given, and own for the tasks that none of them has.
 func infer(own *view, views []*view) structures {
 	n := &inference{own: own, views: views, seen: make([][]sighting, len(views)+1), slack: min(own.run.Scheduler.Handover/20, 10)}
+	n.handover = max(own.run.Scheduler.Handover, own.run.Resolution)
 	n.same, n.tight = true, make([]need, 0, len(own.run.Tasks))
 	n.loose = make([]need, 0, len(own.run.Tasks))
 	for parent := int32(none); int(parent) < len(own.run.Tasks); parent++ {
@@ -72,9 +75,15 @@ func (n *inference) among(siblings []int32) {
 	}
 	// Only a view with all the siblings that ran can order them. Which loop hands its place to which differs by run.
 	var whole [][]sighting
-	for _, list := range n.seen[:last] {
-		if covers(list, n.seen[last]) && (len(whole) == 0 || n.own.run.Tasks[siblings[0]].Kind != timeline.Loop) {
-			whole = append(whole, list)
+	// An edited job may be wired differently, so its runs serve only when there are no others, as in a blind replay.
+	for _, edited := range []bool{false, true} {
+		for i, list := range n.seen[:last] {
+			if covers(list, n.seen[last]) && n.isEdited(n.views[i], siblings[0]) == edited && (len(whole) == 0 || n.own.run.Tasks[siblings[0]].Kind != timeline.Loop) {
+				whole = append(whole, list)
+			}
+		}
+		if len(whole) > 0 {
+			break
 		}
 	}
 	if len(whole) == 0 {
@@ -86,6 +95,11 @@ func (n *inference) among(siblings []int32) {
 		}
 	}
 	n.order(whole, n.seen[last])
+}
+
+func (n *inference) isEdited(v *view, task int32) bool {
+	twin := v.twin(task)
+	return twin != none && v.run.Labels.Text(v.run.Tasks[twin].Revision) != n.own.run.Labels.Text(n.own.run.Tasks[task].Revision)
 }
 
 func covers(list, own []sighting) bool {
@@ -120,6 +134,7 @@ func (n *inference) order(views [][]sighting, own []sighting) {
 			tight, _ = n.choose(views, n.byEnd[:from], task, true)
 		}
 		n.loose = n.add(n.loose, first, task, tight)
+		n.addSparse(views, task, tight)
 	}
 }
 
@@ -128,6 +143,28 @@ func (n *inference) add(needs []need, sightings []sighting, task int32, on []int
 		needs = append(needs, need{sightings[task].task, sightings[each].task})
 	}
 	return needs
+}
+
+func (n *inference) addSparse(views [][]sighting, task int32, loose []int32) {
+	before := len(n.sparse)
+	for _, v := range views {
+		last := int32(none)
+		for _, candidate := range loose {
+			if last == none || v[candidate].end > v[last].end {
+				last = candidate
+			}
+		}
+		if last == none || v[last].end.Add(n.handover) < v[task].earliest || v[task].earliest.Add(n.handover) < v[task].latest {
+			continue
+		}
+		if edge := (need{v[task].task, v[last].task}); !slices.Contains(n.sparse[before:], edge) {
+			n.sparse = append(n.sparse, edge)
+		}
+	}
+	// A task that was always kept waiting for a thread may need nothing, but one that waited for no known reason does.
+	if v := views[0]; len(n.sparse) == before && len(loose) > 0 && (v[task].earliest == v[task].latest || n.own.run.Scheduler.NumbersOnQueueing) {
+		n.sparse = append(n.sparse, need{v[task].task, v[loose[0]].task})
+	}
 }
 
 // maxNeeds bounds the dependencies inferred for one task.

@@ -17,6 +17,8 @@ type view struct {
 	limit int
 	// busy holds the stretches in which every thread was in use, or passing to its next task.
 	busy [][2]timeline.Instant
+	// queuedBy is nil unless tasks are numbered as they are queued.
+	queuedBy []timeline.Instant
 	// twins gives, for each task of the run being modelled, the same task here; nil for that run itself.
 	twins []int32
 }
@@ -25,6 +27,9 @@ func newView(run *timeline.Run, twins []int32, threads int) *view {
 	v := &view{run: run, tree: run.Tree(), twins: twins}
 	v.load = profile.UsageOf(run, threads)
 	v.limit, v.busy = v.load.Limit, v.load.Busy
+	if run.Scheduler.NumbersOnQueueing && len(v.busy) > 0 {
+		v.queuedBy = overtakings(run)
+	}
 	return v
 }
 
@@ -68,33 +73,31 @@ func (v *view) sightings(siblings []int32, buffer []sighting) []sighting {
 			if s.earliest = s.latest; !t.Ready.Known() && (v.tree.IsLeaf(twin) || t.Kind == timeline.Loop) {
 				s.earliest = v.waitingSince(t.Start)
 			}
+			if v.queuedBy != nil && s.earliest < s.latest {
+				s.latest = min(s.latest, v.queuedBy[twin])
+				s.earliest = min(s.earliest, s.latest)
+			}
 		}
 		buffer = append(buffer, s)
-	}
-	if v.run.Scheduler.NumbersOnQueueing && len(v.busy) > 0 {
-		v.noteOvertaken(buffer)
 	}
 	return buffer
 }
 
-// noteOvertaken uses that a task was ready before any sibling with a higher number started.
-func (v *view) noteOvertaken(list []sighting) {
-	if !slices.ContainsFunc(list, func(s sighting) bool { return s.earliest < s.latest }) {
-		return
+// overtakings returns when each task was first overtaken by one with a higher number, by when it was already queued.
+func overtakings(run *timeline.Run) []timeline.Instant {
+	order, times := make([]int32, len(run.Tasks)), make([]timeline.Instant, len(run.Tasks))
+	for i := range order {
+		order[i] = int32(i)
 	}
-	var byNumber []*sighting
-	for i := range list {
-		if list[i].start.Known() {
-			byNumber = append(byNumber, &list[i])
-		}
-	}
-	slices.SortFunc(byNumber, func(a, b *sighting) int {
-		return cmp.Compare(v.run.Tasks[v.twin(b.task)].ID, v.run.Tasks[v.twin(a.task)].ID)
-	})
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(run.Tasks[a].ID, run.Tasks[b].ID) })
 	first := timeline.NoTime
-	for _, s := range byNumber {
-		if first = timeline.Earlier(first, s.start); s.earliest < s.latest && first < s.latest {
-			s.latest, s.earliest = first, min(s.earliest, first)
+	for _, task := range slices.Backward(order) {
+		t := &run.Tasks[task]
+		first = timeline.Earlier(first, t.Start)
+		// Nothing is queued before its parent starts, so there the numbers must mean something else.
+		if times[task] = first; t.Parent != none && first < run.Tasks[t.Parent].Start {
+			times[task] = t.Start
 		}
 	}
+	return times
 }

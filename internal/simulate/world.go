@@ -55,8 +55,10 @@ func (m *Model) build(members []*member, s Scenario, v variant) world {
 func (m *member) recipe(s Scenario, v variant, group int32) recipe {
 	ranks, workOf := m.orderings[min(v.ordering, len(m.orderings)-1)].ranks, v.crowding.workOf(m.view)
 	r := recipe{view: m.view, needs: m.tight, delays: m.delays, group: func(int32) int32 { return group }, rank: func(task int32) int32 { return ranks[task] }}
-	if v.loose {
+	if v.loose && s.changesTasks() {
 		r.needs = m.loose
+	} else if v.loose {
+		r.needs = m.sparse
 	}
 	r.work = func(leaf int32) timeline.Millis {
 		took := timeline.Millis(math.Round(workOf(m.run.Tasks[leaf].Start, m.run.EndOf(leaf))))
@@ -71,12 +73,26 @@ func (m *member) recipe(s Scenario, v variant, group int32) recipe {
 	return r
 }
 
+// run simulates the world. Locks that would leave its first run waiting for ever cannot be real, and are lifted.
+func (w world) run() schedule {
+	s := w.graph.run(w.site)
+	if s.end[w.parts[0].end] != never || len(w.graph.quotas) == 0 {
+		return s
+	}
+	unlocked := *w.graph
+	unlocked.quotas = slices.Repeat([]int32{Unlimited}, len(unlocked.quotas))
+	return unlocked.run(w.site)
+}
+
 // shaken returns the world with each hand-over changed by up to half, and each task's time by up to 2%.
-func (w world) shaken(seed uint64) world {
+func (w world) shaken(seed uint64, shuffled bool) world {
 	random := rand.New(rand.NewPCG(seed, 1))
 	w.graph, w.site.lottery = w.graph.varied(), random
 	for i := range w.graph.nodes {
 		if n := &w.graph.nodes[i]; w.graph.tasks[i].Group != threadless {
+			if shuffled {
+				n.rank, w.site.firstReady = random.Int32N(1<<24), seed%2 == 0
+			}
 			n.duration += timeline.Millis(math.Round(float64(w.handover)*(random.Float64()-0.5) + float64(n.duration-w.handover)*0.04*(random.Float64()-0.5)))
 		}
 	}

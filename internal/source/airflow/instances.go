@@ -27,6 +27,7 @@ type instance struct {
 	task, state, pool, operator, hostname string
 	scheduled, queued, start, end         timeline.Instant
 	mapIndex, priority, version           int32
+	created                               [36]byte // its id in API v2, which rises with time
 	try, slots                            int16
 }
 
@@ -133,6 +134,13 @@ func (x *instanceDecoder) fields(d *jx.Decoder, t *instance, p *page) error {
 			t.run.dag, err = x.text(d, key)
 		case "dag_run_id":
 			t.run.id, err = x.text(d, key)
+		case "id":
+			var id []byte
+			if d.Next() != jx.String {
+				return d.Skip()
+			}
+			id, err = d.StrBytes()
+			copy(t.created[:], id)
 		case "task_id":
 			t.task, err = x.text(d, key)
 		case "state":

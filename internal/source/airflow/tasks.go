@@ -1,6 +1,7 @@
 package airflow
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -38,10 +39,25 @@ func (t *instance) resumed() bool { return t.start.Known() && t.queued > t.start
 // doubts are the instances whose figures need a word of explanation.
 type doubts struct{ unsaved, retriedSince, unknownState, suspended, resumed, sensors, skippedLate tally }
 
+// inDeclaredOrder takes instances that are sorted by task, and puts the tasks in the order that the scheduler
+// created them, which is the one in which it starts those of equal priority.
+func inDeclaredOrder(instances []*instance) []*instance {
+	var tasks [][]*instance
+	for from := 0; from < len(instances); {
+		to := from + 1
+		for to < len(instances) && instances[to].task == instances[from].task {
+			to++
+		}
+		tasks, from = append(tasks, instances[from:to]), to
+	}
+	slices.SortStableFunc(tasks, func(a, b []*instance) int { return bytes.Compare(a[0].created[:], b[0].created[:]) })
+	return slices.Concat(tasks...)
+}
+
 func (b *builder) addTasks(instances []*instance) {
 	b.run.Tasks, b.sources = make([]timeline.Task, 0, len(instances)), make([]*instance, 0, len(instances))
 	var d doubts
-	for _, t := range instances {
+	for _, t := range inDeclaredOrder(instances) {
 		first := int32(len(b.run.Tasks))
 		for _, try := range b.earlierTries(t, &d) {
 			b.addTask(try, fmt.Sprintf("%s#%d", t.id(), try.try), &d)

@@ -1,0 +1,174 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+// WhatIfJSON writes predictions as one JSON object.
+func WhatIfJSON(w io.Writer, p *simulate.WhatIf, options Options) error {
+	return writeJSON(w, struct {
+		Verdict []string `json:"verdict"`
+		*simulate.WhatIf
+		stamp
+	}{whatIfVerdict(p), p, options.stamp()}, true)
+}
+
+// WhatIfText writes predictions for a terminal.
+func WhatIfText(w io.Writer, p *simulate.WhatIf, options Options) error {
+	out := page{Options: options}
+	for _, sentence := range whatIfVerdict(p) {
+		out.lead(sentence)
+	}
+	if len(p.Scenarios) > 0 {
+		out.heading("Predicted", describeChanges(p.Changes))
+		out.scenarios(p)
+	}
+	out.heading("How far to trust it", "")
+	for _, sentence := range trust(p) {
+		out.note("%s", sentence)
+	}
+	return out.writeTo(w)
+}
+
+func (p *page) scenarios(w *simulate.WhatIf) {
+	var longest timeline.Millis
+	for _, s := range w.Scenarios {
+		longest = max(longest, s.Elapsed)
+	}
+	var rows [][]string
+	for _, s := range w.Scenarios {
+		var remarks []string
+		if s.Threads == w.Limit && len(w.Scenarios) > 1 {
+			remarks = append(remarks, "as now")
+		}
+		if s.Assumed {
+			remarks = append(remarks, "slowing assumed")
+		}
+		rows = append(rows, []string{
+			number(s.Threads), duration(s.Elapsed), duration(s.Low) + " to " + duration(s.High), gain(s.Prediction),
+			bar(0.6 * fraction(s.Elapsed, longest)), strings.Join(remarks, ", "),
+		})
+	}
+	p.table("rrrrll", []string{"threads", "elapsed", "range", "saves", "", ""}, rows)
+}
+
+func gain(p simulate.Prediction) string {
+	return fmt.Sprintf("%s (%.0f%%)", duration(p.Saving), math.Round(100*fraction(p.Saving, p.Elapsed+p.Saving))+0)
+}
+
+func describeChanges(c simulate.Changes) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(c.SpeedUps)) {
+		parts = append(parts, fmt.Sprintf("%s %g times as fast", name, c.SpeedUps[name]))
+	}
+	for _, name := range c.Concurrent {
+		parts = append(parts, name+" concurrent")
+	}
+	if c.Grow != 0 {
+		parts = append(parts, fmt.Sprintf("%g times the volume", c.Grow))
+	}
+	if c.Alone {
+		parts = append(parts, "no other run beside it")
+	}
+	if c.BestOrder {
+		parts = append(parts, "the best order found")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "with " + list(parts)
+}
+
+func whatIfVerdict(p *simulate.WhatIf) []string {
+	subject := fmt.Sprintf("Run %s of %s took %s", shortenName(p.ID, 40), jobTitle(p.Job), duration(p.Observed))
+	lines := []string{fmt.Sprintf("%s with %s; %s.", subject, count(p.Limit, "thread"), replayError(&p.Calibration))}
+	switch {
+	case p.Declined != "":
+		lines = append(lines, "No prediction is made: "+p.Declined+".")
+	case len(p.Scenarios) == 1:
+		s := p.Scenarios[0]
+		lines = append(lines, fmt.Sprintf("%s, it would take %s (%s to %s).",
+			strings.TrimSpace("On "+count(s.Threads, "thread")+" "+describeChanges(p.Changes)), duration(s.Elapsed), duration(s.Low), duration(s.High)))
+	case p.Enough <= p.Limit:
+		lines = append(lines, fmt.Sprintf("More threads would not help: %d are enough.", p.Enough))
+	default:
+		lines = append(lines, fmt.Sprintf("More threads stop helping at %d.", p.Enough))
+	}
+	if p.Trend != nil {
+		lines = append(lines, trendSentence(p.Trend))
+	}
+	return lines
+}
+
+// ReplayNote is the sentence that goes with a simulated run.
+func ReplayNote(c *simulate.Calibration) string {
+	return "This run is simulated; " + replayError(c) + "."
+}
+
+func replayError(c *simulate.Calibration) string {
+	switch {
+	case len(c.Colliding) > 0:
+		return fmt.Sprintf("replayed with the runs that it collided with, it takes %s to %s", duration(c.ReplayLow), duration(c.ReplayHigh))
+	case !c.Validated:
+		return fmt.Sprintf("its replay is off by %+.1f%%, but is not validated", 100*c.ReplayError)
+	}
+	return fmt.Sprintf("its replay is off by %+.1f%%", 100*c.ReplayError)
+}
+
+func trendSentence(t *simulate.Trend) string {
+	date := func(at timeline.Instant) string { return at.Time().Format(time.DateOnly) }
+	switch t.Verdict {
+	case "growing":
+		return fmt.Sprintf("Growing by %s a day, its usual run will miss the window of %s around %s (%s to %s).",
+			duration(t.PerDay), duration(t.Window), date(t.Missed), date(t.Soonest), date(t.Latest))
+	case "steady":
+		return fmt.Sprintf("Its last %s show no growth, and usually take %s of the window of %s.", count(t.Runs, "run"), duration(t.Usual), duration(t.Window))
+	case "missed":
+		return fmt.Sprintf("Its usual run, at %s, already misses the window of %s.", duration(t.Usual), duration(t.Window))
+	}
+	return fmt.Sprintf("A trend takes %d successful runs over a week or more, and there are %d.", simulate.TrendRuns, t.Runs)
+}
+
+func trust(p *simulate.WhatIf) []string {
+	lines := []string{fmt.Sprintf("With nothing changed the replay takes %s, against %s: an error of %+.1f%% of the tasks' span. Savings are measured against the model, not the real run.",
+		duration(p.Replay), duration(p.Observed), 100*p.ReplayError)}
+	switch {
+	case !p.Inferred:
+		lines = append(lines, "Dependencies are recorded.")
+	case p.Validated:
+		lines = append(lines, fmt.Sprintf("Dependencies are inferred; for that replay, from %s alone. Orders that may be only a wait for a thread widen the range.", count(p.RunsCompared, "other run")))
+	default:
+		lines = append(lines, "Dependencies are inferred from this same run, which they reproduce by construction: not validated. Give more runs of the job.")
+	}
+	if p.LimitInferred {
+		lines = append(lines, fmt.Sprintf("The limit of %s is inferred; if it was higher, say so with --had-threads.", count(p.Limit, "thread")))
+	}
+	switch c := p.Crowding; {
+	case c == nil:
+		lines = append(lines, fmt.Sprintf("Nothing shows how tasks slow down with more than %d at once. It is assumed that they do not, and at the top of the range that a fifth of their time is shared.", p.PeakSeen))
+	case c.Share == 0:
+		lines = append(lines, fmt.Sprintf("Runs at different loads show no slowing up to %d tasks at once; beyond that it is assumed, at the top of the range.", p.PeakSeen))
+	default:
+		lines = append(lines, fmt.Sprintf("Tasks slow down beyond %.3g at once, where %.0f%% of their time is shared.", c.Capacity, 100*c.Share))
+	}
+	if len(p.Colliding) > 0 {
+		lines = append(lines, fmt.Sprintf("It is simulated with %s, which shared its locks. Who gets a lock is chance, hence the wide range; the last of them ends after %s, against %s. --alone leaves them out.",
+			strings.TrimLeft(count(len(p.Colliding), "run"), "0123456789 ")+" "+list(p.Colliding), duration(p.LastReplayed), duration(p.LastObserved)))
+	}
+	if len(p.Changes.Concurrent) > 0 {
+		lines = append(lines, "Running loops at once is right only if they are independent, which no history records.")
+	}
+	if p.Changes.Grow != 0 {
+		lines = append(lines, "Each task's time is assumed to grow in proportion to the volume.")
+	}
+	return lines
+}

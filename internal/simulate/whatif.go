@@ -1,0 +1,57 @@
+package simulate
+
+import (
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"makespan/internal/timeline"
+)
+
+// WhatIf is the predictions for one run, and the JSON that users read.
+type WhatIf struct {
+	timeline.Header
+	Calibration
+	Changes Changes `json:"changes"`
+	// Enough is the number of threads beyond which more stop helping.
+	Enough    int       `json:"enough_threads,omitempty"`
+	Scenarios []Outcome `json:"scenarios"`
+	Trend     *Trend    `json:"trend,omitempty"`
+	Warnings  []string  `json:"warnings"`
+}
+
+// Outcome is the prediction at one number of threads.
+type Outcome struct {
+	Threads int `json:"threads"`
+	Prediction
+}
+
+// WhatIf predicts the changes at each number of threads. Given none, it uses the run's own if there are changes,
+// and otherwise draws the curve. A model that has declined predicts nothing.
+func (m *Model) WhatIf(changes Changes, threads []int) (*WhatIf, error) {
+	w := &WhatIf{Header: m.Run.Header, Calibration: m.Calibration, Changes: changes, Scenarios: []Outcome{}, Warnings: append([]string{}, m.Run.Warnings...)}
+	s, err := changes.Scenario(m.Run)
+	if m.Run.State.Faulty() || m.Run.State == timeline.Cancelled {
+		w.Warnings = append(w.Warnings, "the run is "+m.Run.State.String()+", so only the part of it that ran is simulated")
+	}
+	if err != nil || m.Declined != "" {
+		return w, err
+	}
+	if w.Enough = m.Enough(s); len(threads) == 0 && (s.changesTasks() || s.BestOrder || s.Alone) {
+		threads = []int{m.Limit}
+	} else if len(threads) == 0 {
+		threads = m.Curve(w.Enough)
+	}
+	w.Scenarios = make([]Outcome, len(threads))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, count := range threads {
+		group.Go(func() error {
+			s := s
+			s.Threads = count
+			w.Scenarios[i] = Outcome{count, m.Predict(s)}
+			return nil
+		})
+	}
+	return w, group.Wait()
+}
