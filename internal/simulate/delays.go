@@ -52,7 +52,7 @@ func delaysOf(v *view, needs []need, threads int) Delays {
 		if t := &run.Tasks[i]; ran(t) && ready[i].Known() && t.Attempt <= 1 && !isMarker(run, i) {
 			handovers = append(handovers, max(0, t.Start.Sub(ready[i])))
 		}
-		if lastChild[i].Known() {
+		if lastChild[i].Known() && ran(&run.Tasks[i]) {
 			closings = append(closings, max(0, run.EndOf(i).Sub(lastChild[i])))
 		}
 	}

@@ -111,10 +111,10 @@ func TestSpeedingUpOneBranchPaysOnlyUntilTheOtherIsLongest(t *testing.T) {
 }
 
 func TestLoopsRunAtOnceUnlessTheyShareALock(t *testing.T) {
-	for lock, want := range map[string]timeline.Millis{"": 10_000, " lock=sales": 30_000} {
+	for lock, want := range map[string]timeline.Millis{"": 10_000, "lock=sales": 30_000} {
 		rows := []string{"each 0-30000 kind=iterator"}
 		for i := range 3 {
-			rows = append(rows, fmt.Sprintf("loop#%d %d-%d in=each kind=loop%s", i, i*10_000, (i+1)*10_000, lock), fmt.Sprintf("write#%d %d-%d in=loop#%[1]d", i, i*10_000, (i+1)*10_000))
+			rows = append(rows, fmt.Sprintf("loop#%d %d-%d in=each kind=loop %s", i, i*10_000, (i+1)*10_000, lock), fmt.Sprintf("write#%d %d-%d in=loop#%[1]d", i, i*10_000, (i+1)*10_000))
 		}
 		wantNear(t, lock, predictChanges(t, calibrated(t, timelinetest.Run(t, "1", rows...)), Changes{Concurrent: []string{"each"}}, 4).Elapsed, want)
 	}
