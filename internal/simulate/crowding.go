@@ -59,7 +59,7 @@ const maxFitted = 20_000
 
 // fitCrowding finds the crowding under which the same tasks did the same work in every run.
 func fitCrowding(own *view, peers []*view) crowdingFits {
-	fits := crowdingFits{seen: own.load.Peak}
+	fits := crowdingFits{seen: max(1, own.load.Peak)}
 	var differing []*view
 	for _, peer := range peers {
 		fits.seen = max(fits.seen, peer.load.Peak)

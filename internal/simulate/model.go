@@ -129,7 +129,9 @@ func colliding(run *timeline.Run, others []*timeline.Run) []*timeline.Run {
 	takes := func(run *timeline.Run, test func(lock string) bool) bool {
 		return slices.ContainsFunc(run.Tasks, func(t timeline.Task) bool { return t.Lock != timeline.NoLabel && test(run.Labels.Text(t.Lock)) })
 	}
-	overlapping := slices.DeleteFunc(slices.Clone(others), func(other *timeline.Run) bool { return !profile.SharesLocks(&run.Header, &other.Header) })
+	overlapping := slices.DeleteFunc(slices.Clone(others), func(other *timeline.Run) bool {
+		return !other.Start.Known() || !profile.SharesLocks(&run.Header, &other.Header)
+	})
 	if len(overlapping) > 0 {
 		takes(run, func(lock string) bool { locks[lock] = true; return false })
 	}
