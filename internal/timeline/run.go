@@ -53,6 +53,8 @@ type Scheduler struct {
 	RerunsKeepID bool
 	// LockNoun is the scheduler's word for what Task.Lock names.
 	LockNoun string
+	// Remedies are its own words for advice; see Words. A pointer keeps Scheduler comparable.
+	Remedies *Remedies
 }
 
 // Order is a scheduler's rule for which ready task starts first.

@@ -14,7 +14,7 @@ import (
 )
 
 // Scheduler describes Airflow. Its scheduler sleeps for a second between rounds, and a round takes a little more.
-var Scheduler = timeline.Scheduler{Name: "airflow", Handover: 1200, Tick: timeline.Second, Order: timeline.ByPriority, RerunsKeepID: true}
+var Scheduler = timeline.Scheduler{Name: "airflow", Handover: 1200, Tick: timeline.Second, Order: timeline.ByPriority, RerunsKeepID: true, Remedies: &remedies}
 
 // Format reads a saved taskInstances reply, along with the other replies saved in its folder.
 var Format = source.Format{

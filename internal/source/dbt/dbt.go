@@ -11,7 +11,7 @@ import (
 )
 
 // Scheduler describes dbt.
-var Scheduler = timeline.Scheduler{Name: "dbt", Order: timeline.FirstReady, Handover: 100}
+var Scheduler = timeline.Scheduler{Name: "dbt", Order: timeline.FirstReady, Handover: 100, Remedies: &remedies}
 
 // Format reads run_results.json, or the target folder that holds it.
 var Format = source.Format{Scheduler: Scheduler, Title: "dbt's run_results.json", Recognises: recognises, Folder: pickFiles, Read: read}

@@ -13,7 +13,7 @@ import (
 )
 
 // Scheduler describes the batch framework, whose servers look for work once a minute.
-var Scheduler = timeline.Scheduler{Name: "dynamics", Handover: timeline.Minute, Poll: timeline.Minute, Order: timeline.FirstReady, KeepsPartOfHistory: true}
+var Scheduler = timeline.Scheduler{Name: "dynamics", Handover: timeline.Minute, Poll: timeline.Minute, Order: timeline.FirstReady, KeepsPartOfHistory: true, Remedies: &remedies}
 
 // Table is the dialect of exports from SQL, from the history forms and from OData.
 var Table = tasktable.Dialect{

@@ -16,7 +16,7 @@ import (
 // Scheduler describes Matillion ETL.
 var Scheduler = timeline.Scheduler{
 	Name: "matillion", Handover: 100, ThreadsPerCPU: 2, NumbersOnQueueing: true, LockNoun: "transformation",
-	Order: timeline.FirstReady, RunsAtOnce: 16,
+	Order: timeline.FirstReady, RunsAtOnce: 16, Remedies: &remedies,
 }
 
 // Format reads task history JSON: one run, an array of them, or several of either in a row.
