@@ -1,0 +1,111 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+const collidingRuns = "colliding-runs"
+
+func (s *subject) lockNoun() string { return cmp.Or(s.run.Scheduler.LockNoun, "lock") }
+
+// mistakesLockWaits catches a replay that fits for the wrong reason: among few tasks, waits for locks can pass for the
+// scheduler's usual pause, which no change removes.
+func (s *subject) mistakesLockWaits() string {
+	path := s.p.CriticalPath
+	if s.model.Delays.Handover > max(s.run.Scheduler.Handover, s.run.Resolution) && s.notable(path.Lock+path.PossibleLock) {
+		return "the run has too few tasks to tell its waits for " + s.lockNoun() + "s from the scheduler's own pauses"
+	}
+	return ""
+}
+
+// collision prices running alone. Who gets a lock is chance, so its range is that of the replays together.
+func (s *subject) collision(prices pricer) []Advice {
+	alone, m := prices.alone, s.model
+	waited := max(s.p.CriticalPath.Lock, s.p.Waits.Idle.Lock)
+	if alone.Saving < prices.floor(0) || waited == 0 || s.words.SeparateRuns == "" {
+		return nil
+	}
+	runs := "run "
+	if len(m.Colliding) > 1 {
+		runs = "runs "
+	}
+	return []Advice{{
+		Rule: collidingRuns, Saving: &alone.Saving, Baseline: alone.Elapsed + alone.Saving,
+		Low:        new(min(alone.Saving, max(0, m.ReplayLow-alone.High))),
+		High:       new(max(alone.Saving, max(m.ReplayHigh, m.Observed)-alone.Low)),
+		Assumption: "if it ran alone",
+		Evidence:   fmt.Sprintf("It shared %ss with %s%s, and spent %s waiting for them.", s.lockNoun(), runs, few(m.Colliding), s.ofRun(waited)),
+		Change:     s.words.SeparateRuns,
+		Caveat: fmt.Sprintf("Who goes first is chance, so the saving is a mean over replays; alone, it would take %s of what it took this time. A run that is moved later may end later.",
+			percent(alone.Elapsed, m.Observed)),
+	}}
+}
+
+// moreThreads prices twice the threads, given some sign that the limit held tasks back.
+func (s *subject) moreThreads() []candidate {
+	path, limit := s.p.CriticalPath, s.model.Limit
+	// With neither dependencies nor the limit recorded, tasks that merely follow each other are no such sign.
+	waited, evidence := path.Thread, "The critical path spent %s waiting with all threads busy, %s."
+	if waited == 0 && !s.model.LimitInferred && !s.assumesSecondThread() {
+		waited, evidence = path.Contested, "For %s, the next task on the critical path may only have needed a thread, %s."
+	}
+	bound := s.p.Elapsed
+	if path.LongestChain != nil {
+		bound -= *path.LongestChain
+	}
+	if waited <= s.p.Elapsed/100 {
+		return nil
+	}
+	caveat := "The server and the database must have room for the extra load."
+	if path.Inferred {
+		caveat += " Dependencies are inferred, so some of these waits may be for data rather than for a thread."
+	}
+	return []candidate{{
+		Advice: Advice{
+			Rule: "more-threads", Assumption: fmt.Sprintf("with %d threads instead of %d", 2*limit, limit),
+			Evidence: fmt.Sprintf(evidence, s.ofRun(waited), s.onThreads()), Change: s.words.MoreThreads, Caveat: caveat,
+		},
+		bound: bound, scenario: simulate.Scenario{Threads: 2 * limit},
+	}}
+}
+
+// betterOrder needs recorded dependencies: inferred ones already hold the order that was seen.
+func (s *subject) betterOrder() []candidate {
+	path, delays := s.p.CriticalPath, s.model.Delays
+	if path.LongestChain == nil || path.Thread == 0 {
+		return nil
+	}
+	packed := (s.p.Work + timeline.Millis(s.p.Leaves-s.p.NotRun)*delays.Handover) / timeline.Millis(s.model.Limit)
+	scenario := simulate.Scenario{BestOrder: true, Alone: true}
+	return []candidate{{
+		Advice: Advice{
+			Rule: "task-order", Assumption: "in the best order found, " + s.onThreads(),
+			Evidence: fmt.Sprintf("The critical path spent %s waiting for threads that other tasks held.", s.ofRun(path.Thread)),
+			Change:   s.words.BetterOrder,
+			Caveat:   "The price is for reordering every task, and holds while their times stay much as they were in this run.",
+		},
+		bound: s.model.Replay - delays.Startup - delays.Finish - max(*path.LongestChain, packed), scenario: scenario,
+		refine: func(a *Advice, _ pricer) {
+			if sooner := s.broughtForward(s.model.Simulated(scenario)); len(sooner) > 0 {
+				a.Evidence += fmt.Sprintf(" The better order starts %s sooner.", s.titlesOf(sooner))
+			}
+		},
+	}}
+}
+
+// broughtForward returns the leaves that start sooner in a simulated run: first the long ones that move far.
+func (s *subject) broughtForward(simulated *timeline.Run) []int32 {
+	gain := func(leaf int32) float64 {
+		return float64(s.run.Tasks[leaf].Start.Sub(simulated.Tasks[leaf].Start)) * float64(s.work[leaf])
+	}
+	sooner := s.tasks(func(task int32, _ *timeline.Task) bool {
+		return s.tree.IsLeaf(task) && simulated.Tasks[task].Start.Known() && gain(task) > 0
+	})
+	slices.SortStableFunc(sooner, func(a, b int32) int { return cmp.Compare(gain(b), gain(a)) })
+	return sooner
+}
