@@ -5,30 +5,33 @@ import (
 	"math"
 	"slices"
 
+	"makespan/internal/advice"
 	"makespan/internal/history"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
 
-// Profile explains the latest selected run in the light of those around it. It also returns some other selected runs.
-func Profile(ctx context.Context, in Input, selection Selection, options profile.Options) (*profile.Profile, []*timeline.Header, error) {
+// Profile explains the latest selected run in the light of those around it, and advises on it.
+// It also returns some other selected runs.
+func Profile(ctx context.Context, in Input, selection Selection, options profile.Options) (*profile.Profile, *advice.Report, []*timeline.Header, error) {
 	l, err := in.library(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	chosen, others, err := selection.choose(ctx, l)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	neighbours, err := related(ctx, l, chosen)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	runs, all, err := loadOnce(ctx, l, append(neighbours, chosen)...)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	return profile.Explain(runs[chosen.Key], all, options), others, nil
+	p := profile.Explain(runs[chosen.Key], all, options)
+	return p, advice.For(runs[chosen.Key], all, p), others, nil
 }
 
 // Summaries profiles every selected run, oldest first, holding the tasks of only a few at a time.

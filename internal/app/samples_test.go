@@ -16,7 +16,7 @@ import (
 func profileSample(t *testing.T, path, run string) *profile.Profile {
 	t.Helper()
 	runs := app.Files([]string{timelinetest.Sample(t, path)}, nil, source.Options{})
-	p, _, err := app.Profile(t.Context(), runs, app.Selection{Run: run}, profile.Options{})
+	p, _, _, err := app.Profile(t.Context(), runs, app.Selection{Run: run}, profile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,8 @@ func profileCommand(c console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "profile [FILE...]",
 		Short: "Show where a run's time went",
-		Long: `Show where a run's time went: parallelism, the longest components, the critical path and waits.
+		Long: `Show where a run's time went: parallelism, the longest components, the critical path and waits;
+and what to change, ranked by the time that a simulation of each change saves.
 
 A FILE's format is recognised from its content. It may be gzipped, a folder, or - for standard input.
 Given none, it reads the store.
@@ -83,16 +84,16 @@ func (f *profileFlags) analyse(ctx context.Context, c console, r request) error 
 }
 
 func (f *profileFlags) explain(ctx context.Context, c console, r request) error {
-	p, others, err := app.Profile(ctx, r.input, r.selection, f.options)
+	p, advised, others, err := app.Profile(ctx, r.input, r.selection, f.options)
 	if err != nil {
 		return err
 	}
 	c.warnAll(p.Warnings)
 	return f.output.write(c, func(w io.Writer) error {
 		if f.output.format == "json" {
-			return report.ProfileJSON(w, p, r.options)
+			return report.ProfileJSON(w, p, advised, r.options)
 		}
-		return report.ProfileText(w, p, others, r.options)
+		return report.ProfileText(w, p, advised, others, f.options.Top, r.options)
 	})
 }
 

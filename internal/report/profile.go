@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespan/internal/advice"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
@@ -20,12 +21,13 @@ type stamp struct {
 func (o Options) stamp() stamp { return stamp{o.Version, timeline.At(o.Now)} }
 
 // ProfileJSON writes a full profile as one JSON object.
-func ProfileJSON(w io.Writer, p *profile.Profile, options Options) error {
+func ProfileJSON(w io.Writer, p *profile.Profile, advised *advice.Report, options Options) error {
 	return writeJSON(w, struct {
 		Verdict []string `json:"verdict"`
 		*profile.Profile
+		*advice.Report
 		stamp
-	}{verdict(p), p, options.stamp()}, true)
+	}{verdict(p), p, advised, options.stamp()}, true)
 }
 
 // SummariesJSON writes one line a run.
@@ -52,12 +54,13 @@ func SummariesText(w io.Writer, profiles []*profile.Profile, options Options) er
 }
 
 // ProfileText writes a full profile for a terminal. Others are the runs that could have been chosen instead, oldest first.
-func ProfileText(w io.Writer, p *profile.Profile, others []*timeline.Header, options Options) error {
+func ProfileText(w io.Writer, p *profile.Profile, advised *advice.Report, others []*timeline.Header, top int, options Options) error {
 	out := profilePage{page{Options: options}, p}
 	for _, sentence := range verdict(p) {
 		out.lead(sentence)
 	}
 	out.facts(others)
+	out.advice(advised, top)
 	out.failures()
 	out.running()
 	if p.Start.Known() && p.Tasks > 0 {
