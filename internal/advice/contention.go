@@ -3,10 +3,8 @@ package advice
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"makespan/internal/simulate"
-	"makespan/internal/timeline"
 )
 
 const collidingRuns = "colliding-runs"
@@ -72,40 +70,4 @@ func (s *subject) moreThreads() []candidate {
 		},
 		bound: bound, scenario: simulate.Scenario{Threads: 2 * limit},
 	}}
-}
-
-// betterOrder needs recorded dependencies: inferred ones already hold the order that was seen.
-func (s *subject) betterOrder() []candidate {
-	path, delays := s.p.CriticalPath, s.model.Delays
-	if path.LongestChain == nil || path.Thread == 0 {
-		return nil
-	}
-	packed := (s.p.Work + timeline.Millis(s.p.Leaves-s.p.NotRun)*delays.Handover) / timeline.Millis(s.model.Limit)
-	scenario := simulate.Scenario{BestOrder: true, Alone: true}
-	return []candidate{{
-		Advice: Advice{
-			Rule: "task-order", Assumption: "in the best order found, " + s.onThreads(),
-			Evidence: fmt.Sprintf("The critical path spent %s waiting for threads that other tasks held.", s.ofRun(path.Thread)),
-			Change:   s.words.BetterOrder,
-			Caveat:   "The price is for reordering every task, and holds while their times stay much as they were in this run.",
-		},
-		bound: s.model.Replay - delays.Startup - delays.Finish - max(*path.LongestChain, packed), scenario: scenario,
-		refine: func(a *Advice, _ pricer) {
-			if sooner := s.broughtForward(s.model.Simulated(scenario)); len(sooner) > 0 {
-				a.Evidence += fmt.Sprintf(" The better order starts %s sooner.", s.titlesOf(sooner))
-			}
-		},
-	}}
-}
-
-// broughtForward returns the leaves that start sooner in a simulated run: first the long ones that move far.
-func (s *subject) broughtForward(simulated *timeline.Run) []int32 {
-	gain := func(leaf int32) float64 {
-		return float64(s.run.Tasks[leaf].Start.Sub(simulated.Tasks[leaf].Start)) * float64(s.work[leaf])
-	}
-	sooner := s.tasks(func(task int32, _ *timeline.Task) bool {
-		return s.tree.IsLeaf(task) && simulated.Tasks[task].Start.Known() && gain(task) > 0
-	})
-	slices.SortStableFunc(sooner, func(a, b int32) int { return cmp.Compare(gain(b), gain(a)) })
-	return sooner
 }

@@ -26,6 +26,8 @@ type candidate struct {
 	// bound is about the most that it could save, known without simulating.
 	bound    timeline.Millis
 	scenario simulate.Scenario
+	// predict, if set, prices a change that no scenario expresses.
+	predict func(prices pricer) simulate.Prediction
 	// least is the share of the run that it must save, if more than usual.
 	least float64
 	// refine, if set, adds what is only worth working out for advice that will be given.
@@ -66,7 +68,12 @@ func (p pricer) floor(least float64) timeline.Millis {
 
 // price reports whether a candidate saves enough, and if so fills in its figures.
 func (p pricer) price(c *candidate) bool {
-	prediction := p.predict(c.scenario)
+	var prediction simulate.Prediction
+	if c.predict != nil {
+		prediction = c.predict(p)
+	} else {
+		prediction = p.predict(c.scenario)
+	}
 	if prediction.Saving < p.floor(c.least) {
 		return false
 	}

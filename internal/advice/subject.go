@@ -16,11 +16,12 @@ const ranked = 10
 
 // subject is the run being advised on, with what the rules share.
 type subject struct {
-	run   *timeline.Run
-	tree  timeline.Tree
-	p     *profile.Profile
-	words *timeline.Remedies
-	model *simulate.Model
+	run    *timeline.Run
+	others []*timeline.Run
+	tree   timeline.Tree
+	p      *profile.Profile
+	words  *timeline.Remedies
+	model  *simulate.Model
 	// declined says why the model gives no prices; empty when it does.
 	declined string
 	// work is each task's own time or, for a parent, that of the leaves in it, which leaves out waits for locks.
@@ -35,7 +36,7 @@ func newSubject(run *timeline.Run, others []*timeline.Run, p *profile.Profile) *
 		p = profile.Explain(run, others, profile.Options{Top: ranked, VCPUs: p.VCPUs})
 	}
 	s := &subject{
-		run: run, tree: run.Tree(), p: p, words: run.Scheduler.Words(), work: make([]timeline.Millis, len(run.Tasks)),
+		run: run, others: others, tree: run.Tree(), p: p, words: run.Scheduler.Words(), work: make([]timeline.Millis, len(run.Tasks)),
 		longest: first(p.Longest, ranked), onPath: first(p.CriticalPath.Components, ranked), iterators: first(p.Iterators, ranked),
 	}
 	for _, task := range slices.Backward(s.tree.TopDown()) {
