@@ -3,9 +3,7 @@
 package advice
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"makespan/internal/profile"
 	"makespan/internal/simulate"
@@ -62,7 +60,7 @@ func For(run *timeline.Run, others []*timeline.Run, p *profile.Profile) *Report 
 	}
 	s.model, r.Replay = model, replayOf(model)
 	var priced []Advice
-	if s.declined = cmp.Or(model.Declined, s.mistakesLockWaits()); s.declined == "" {
+	if s.declined = model.Declined; s.declined == "" {
 		priced, r.Note = s.priced()
 	} else {
 		r.Note = fmt.Sprintf("No prices: %s.", s.declined)
@@ -79,10 +77,6 @@ func whyNotWhole(run *timeline.Run) string {
 		return "None: the run has not finished, so there is nothing to replay yet."
 	case run.State != timeline.Succeeded && run.State != timeline.Unknown:
 		return "None: the run did not succeed, so it may show only part of the job. Choose one that did with --run."
-	case slices.ContainsFunc(run.Tasks, func(t timeline.Task) bool {
-		return t.Start.Known() && t.Parent != timeline.None && !run.Tasks[t.Parent].Start.Known()
-	}):
-		return "None: a task ran inside one that never started, so the run's record cannot be replayed."
 	}
 	return ""
 }

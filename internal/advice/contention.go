@@ -11,16 +11,6 @@ const collidingRuns = "colliding-runs"
 
 func (s *subject) lockNoun() string { return cmp.Or(s.run.Scheduler.LockNoun, "lock") }
 
-// mistakesLockWaits catches a replay that fits for the wrong reason: among few tasks, waits for locks can pass for the
-// scheduler's usual pause, which no change removes.
-func (s *subject) mistakesLockWaits() string {
-	path := s.p.CriticalPath
-	if s.model.Delays.Handover > max(s.run.Scheduler.Handover, s.run.Resolution) && s.notable(path.Lock+path.PossibleLock) {
-		return "the run has too few tasks to tell its waits for " + s.lockNoun() + "s from the scheduler's own pauses"
-	}
-	return ""
-}
-
 // collision prices running alone. Who gets a lock is chance, so its range is that of the replays together.
 func (s *subject) collision(prices pricer) []Advice {
 	alone, m := prices.alone, s.model

@@ -100,6 +100,8 @@ func whatIfVerdict(p *simulate.WhatIf) []string {
 			strings.TrimSpace("On "+count(s.Threads, "thread")+" "+describeChanges(p.Changes)), duration(s.Elapsed), duration(s.Low), duration(s.High)))
 	case p.Enough <= p.Limit:
 		lines = append(lines, fmt.Sprintf("More threads would not help: %d are enough.", p.Enough))
+	case p.EnoughLow < p.Enough:
+		lines = append(lines, fmt.Sprintf("More threads stop helping somewhere from %d to %d, depending on which of its orders are real dependencies.", p.EnoughLow, p.Enough))
 	default:
 		lines = append(lines, fmt.Sprintf("More threads stop helping at %d.", p.Enough))
 	}

@@ -10,19 +10,23 @@ import (
 // enoughWithin is how close to the time with unlimited threads counts as having enough.
 const enoughWithin = 0.02
 
-// Enough returns the fewest threads beyond which more stop helping, in a scenario that is otherwise as given.
-func (m *Model) Enough(s Scenario) int {
+// Enough returns the number of threads beyond which more stop helping, in a scenario that is otherwise as given.
+// Where dependencies are inferred it lies from fewest to most.
+func (m *Model) Enough(s Scenario) (fewest, most int) {
 	s.BestOrder = false
-	// The loosest structure gains from threads the longest, so no more can be of use than it can use.
-	var likeliest variant
+	var counts []int
 	for _, v := range m.variants(s) {
 		if v.central && v.seed == 0 {
-			likeliest = v
+			counts = append(counts, m.enoughIn(s, v))
 		}
 	}
+	return slices.Min(counts), slices.Max(counts)
+}
+
+func (m *Model) enoughIn(s Scenario, v variant) int {
 	elapsed := func(threads int) float64 {
 		s.Threads = threads
-		w := m.build(m.members[:1], s, likeliest)
+		w := m.build(m.members[:1], s, v)
 		return w.elapsed(w.run(), w.crowding)
 	}
 	best, most := elapsed(Unlimited), 1

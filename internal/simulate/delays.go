@@ -45,18 +45,21 @@ func delaysOf(v *view, needs []need, threads int) Delays {
 		}
 	}
 	var handovers, closings []timeline.Millis
+	usual := max(run.Scheduler.Handover, run.Resolution)
 	if threads < Unlimited {
 		waitForThreads(run, leaves, threads, ready)
 	}
 	for i := range int32(len(run.Tasks)) {
 		if t := &run.Tasks[i]; ran(t) && ready[i].Known() && t.Attempt <= 1 && !isMarker(run, i) {
-			handovers = append(handovers, max(0, t.Start.Sub(ready[i])))
+			// A long pause where a lock is taken is a wait for it, which the simulation makes for itself.
+			if pause := max(0, t.Start.Sub(ready[i])); pause <= usual || t.Parent == none || run.Tasks[t.Parent].Lock == timeline.NoLabel {
+				handovers = append(handovers, pause)
+			}
 		}
 		if lastChild[i].Known() && ran(&run.Tasks[i]) {
 			closings = append(closings, max(0, run.EndOf(i).Sub(lastChild[i])))
 		}
 	}
-	usual := max(run.Scheduler.Handover, run.Resolution)
 	d := Delays{Handover: typical(handovers, usual), Closing: typical(closings, usual)}
 	if run.Scheduler.Tick > 0 {
 		d = d.onTicks(run, leaves, handovers)

@@ -217,3 +217,8 @@ func BenchmarkSimulation(b *testing.B) {
 		})
 	}
 }
+
+func TestAWaitForALockIsNotTakenForAHandover(t *testing.T) {
+	m := calibrated(t, timelinetest.Run(t, "1", "call 0-70000 lock=sales", "write 60000-70000 in=call"), timelinetest.Run(t, "2", "call 0-60000 lock=sales", "write 0-60000 in=call"))
+	wantNear(t, "alone", m.Predict(Scenario{Alone: true}).Elapsed, 10_000)
+}

@@ -82,7 +82,7 @@ func (m *Model) variants(s Scenario) (list []variant) {
 			}
 		}
 		for other.ordering = range own.orderings {
-			if other.ordering != m.ordering && tasks <= largeRun {
+			if other.ordering != m.ordering && tasks <= largeRun && !s.BestOrder {
 				list = append(list, other)
 			}
 		}

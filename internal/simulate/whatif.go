@@ -15,6 +15,7 @@ type WhatIf struct {
 	Changes Changes `json:"changes"`
 	// Enough is the number of threads beyond which more stop helping.
 	Enough    int       `json:"enough_threads,omitempty"`
+	EnoughLow int       `json:"enough_threads_low,omitempty"` // lower when inferred dependencies leave it open
 	Scenarios []Outcome `json:"scenarios"`
 	Trend     *Trend    `json:"trend,omitempty"`
 	Warnings  []string  `json:"warnings"`
@@ -37,7 +38,7 @@ func (m *Model) WhatIf(changes Changes, threads []int) (*WhatIf, error) {
 	if err != nil || m.Declined != "" {
 		return w, err
 	}
-	if w.Enough = m.Enough(s); len(threads) == 0 && (s.changesTasks() || s.BestOrder || s.Alone) {
+	if w.EnoughLow, w.Enough = m.Enough(s); len(threads) == 0 && (s.changesTasks() || s.BestOrder || s.Alone) {
 		threads = []int{m.Limit}
 	} else if len(threads) == 0 {
 		threads = m.Curve(w.Enough)
