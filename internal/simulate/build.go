@@ -124,6 +124,8 @@ type ordering struct {
 	name       string
 	firstReady bool
 	ranks      []int32 // by task
+	// hedges is set for a rule that is averaged into predictions even when another fits the run better.
+	hedges bool
 }
 
 // ranksBy numbers a run's tasks in an order, and those that it leaves equal as the run lists them.
@@ -148,14 +150,14 @@ func byStart(a, b *timeline.Task) int {
 func orderingsOf(run *timeline.Run) []ordering {
 	switch run.Scheduler.Order {
 	case timeline.FirstReady:
-		return []ordering{{"first ready", true, ranksBy(run, byPriority)}}
+		return []ordering{{"first ready", true, ranksBy(run, byPriority), false}}
 	case timeline.ByPriority:
 		// Equal priorities go in the order that tasks were declared, which a history may or may not list them in.
 		return []ordering{
-			{"by priority", false, ranksBy(run, byPriority)},
-			{"by priority, then as started", false, ranksBy(run, func(a, b *timeline.Task) int { return cmp.Or(byPriority(a, b), byStart(a, b)) })},
+			{"by priority", false, ranksBy(run, byPriority), false},
+			{"by priority, then as started", false, ranksBy(run, func(a, b *timeline.Task) int { return cmp.Or(byPriority(a, b), byStart(a, b)) }), false},
 		}
 	}
 	started := ranksBy(run, byStart)
-	return []ordering{{"first ready", true, started}, {"as listed", false, ranksBy(run, byPriority)}, {"as started", false, started}}
+	return []ordering{{"first ready", true, started, true}, {"as listed", false, ranksBy(run, byPriority), false}, {"as started", false, started, true}}
 }

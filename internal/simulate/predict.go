@@ -83,7 +83,9 @@ func (m *Model) variants(s Scenario) (list []variant) {
 		}
 		for other.ordering = range own.orderings {
 			if other.ordering != m.ordering && tasks <= largeRun && !s.BestOrder {
-				list = append(list, other)
+				v := other
+				v.central = own.orderings[other.ordering].hedges
+				list = append(list, v)
 			}
 		}
 		other.ordering = m.ordering
