@@ -100,6 +100,9 @@ func (f *whatIfFlags) predict(ctx context.Context, c console, r request) error {
 	if err != nil {
 		return err
 	}
+	if f.vcpus > 0 && replay.Run.Scheduler.ThreadsPerCPU == 0 {
+		c.warn("--vcpus sets no limit for this scheduler; use --had-threads")
+	}
 	if f.output.format == "csv" {
 		return f.tabulate(c, model)
 	}
@@ -128,8 +131,8 @@ var errDeclined = errors.New("no prediction was made, as the replay is too far f
 func (f *whatIfFlags) tabulate(c console, model *simulate.Model) error {
 	scenario, err := f.changes.Scenario(model.Run)
 	switch {
-	case len(f.threads) > 1:
-		return usagef("--format csv writes one scenario, so give one number to --threads")
+	case len(f.threads) > 1 || f.window != "":
+		return usagef("--format csv writes one scenario, so give one number to --threads, and no --window")
 	case err != nil:
 		return err
 	case model.Declined != "":

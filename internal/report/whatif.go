@@ -162,6 +162,9 @@ func trust(p *simulate.WhatIf) []string {
 	default:
 		lines = append(lines, fmt.Sprintf("Tasks slow down beyond %.3g at once, where %.0f%% of their time is shared.", c.Capacity, 100*c.Share))
 	}
+	if p.Stalls > 0 {
+		lines = append(lines, fmt.Sprintf("%s waited long with a thread free and no known cause. Only the top of the range keeps such waits.", count(p.Stalls, "task")))
+	}
 	if len(p.Colliding) > 0 {
 		lines = append(lines, fmt.Sprintf("It is simulated with %s, which shared its locks. Who gets a lock is chance, hence the wide range; the last of them ends after %s, against %s. --alone leaves them out.",
 			strings.TrimLeft(count(len(p.Colliding), "run"), "0123456789 ")+" "+list(p.Colliding), duration(p.LastReplayed), duration(p.LastObserved)))

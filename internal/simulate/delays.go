@@ -46,6 +46,12 @@ func delaysOf(v *view, needs []need, threads int) Delays {
 	}
 	var handovers, closings []timeline.Millis
 	usual := max(run.Scheduler.Handover, run.Resolution)
+	v.stalls = map[int32]timeline.Millis{}
+	stall := func(task int32, pause timeline.Millis) {
+		if pause > max(2*usual, run.Elapsed()/20) {
+			v.stalls[task] = pause
+		}
+	}
 	if threads < Unlimited {
 		waitForThreads(run, leaves, threads, ready)
 	}
@@ -54,7 +60,10 @@ func delaysOf(v *view, needs []need, threads int) Delays {
 			// A long pause where a lock is taken is a wait for it, which the simulation makes for itself.
 			if pause := max(0, t.Start.Sub(ready[i])); pause <= usual || t.Parent == none || run.Tasks[t.Parent].Lock == timeline.NoLabel {
 				handovers = append(handovers, pause)
+				stall(i, pause)
 			}
+		} else if ran(t) && !ready[i].Known() && !isMarker(run, i) {
+			stall(i, t.Start.Sub(first))
 		}
 		if lastChild[i].Known() && ran(&run.Tasks[i]) {
 			closings = append(closings, max(0, run.EndOf(i).Sub(lastChild[i])))

@@ -47,6 +47,8 @@ type Calibration struct {
 	// Crowding is nil when it is not known, and is then assumed beyond PeakSeen.
 	Crowding *Crowding `json:"crowding"`
 	PeakSeen int       `json:"peak_seen"`
+	// Stalls counts the tasks that waited long with a thread free and no known cause.
+	Stalls int `json:"unexplained_waits"`
 	// Colliding are the runs that are simulated with it, because they shared its locks.
 	Colliding []string `json:"colliding_runs"`
 	// These are when the last of those and this one ended, from this one's start.
@@ -62,6 +64,7 @@ type Model struct {
 	Run *timeline.Run
 
 	members  []*member // the run, then those that collided with it
+	given    int       // the thread limit that the user stated
 	crowding crowdingFits
 	ordering int // the likeliest of the run's orderings
 	// unchanged is the elapsed time with nothing changed, for scenarios that do not change tasks and those that do.
@@ -93,13 +96,13 @@ func Calibrate(run *timeline.Run, others []*timeline.Run, options Options) (*Mod
 		return nil, errors.New("no task of the run took any measurable time, so there is nothing to replay")
 	}
 	own, peers := learn(run, others, options)
-	m := &Model{Run: run, members: []*member{own}, crowding: fitCrowding(own.view, peers)}
+	m := &Model{Run: run, given: options.Threads, members: []*member{own}, crowding: fitCrowding(own.view, peers)}
 	if c := options.Crowding; c != nil && (!m.crowding.learned || (m.crowding.likeliest.Share == 0 && c.Capacity >= float64(m.crowding.seen))) {
 		m.crowding.likeliest, m.crowding.learned = *options.Crowding, true
 	}
 	m.Calibration = Calibration{
 		Observed: run.Elapsed(), Inferred: !run.HasDependencies, RunsCompared: len(peers), Delays: own.delays,
-		Limit: own.threads, LimitInferred: own.load.Inferred, PeakSeen: m.crowding.seen, Colliding: []string{},
+		Limit: own.threads, LimitInferred: own.load.Inferred, PeakSeen: m.crowding.seen, Stalls: len(own.stalls), Colliding: []string{},
 	}
 	if m.crowding.learned {
 		m.Crowding = &m.crowding.likeliest
@@ -197,7 +200,7 @@ func (m *Model) validate(others []*timeline.Run, options Options) {
 	m.ReplayError = math.Round(1e4*float64(m.Replay-m.Observed)/span) / 1e4
 	m.miss = math.Abs(m.ReplayError)
 	// What the variants already span is no further error.
-	if len(m.members) > 1 || m.Inferred {
+	if len(m.members) > 1 || (m.Inferred && m.Stalls == 0) {
 		m.miss = float64(max(low-m.Observed, m.Observed-high, 0)) / span
 	}
 	if len(m.members) > 1 {

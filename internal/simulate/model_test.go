@@ -198,8 +198,22 @@ func TestTrend(t *testing.T) {
 	if growing.Soonest > crossing || growing.Latest < crossing || growing.Latest.Sub(growing.Soonest) > 40*timeline.Day {
 		t.Errorf("%+v", growing)
 	}
-	got := []string{TrendOf(nights(60, 0), 6*timeline.Hour).Verdict, TrendOf(nights(5, timeline.Hour), 6*timeline.Hour).Verdict, TrendOf(nights(60, 0), timeline.Hour).Verdict}
-	if !slices.Equal(got, []string{"steady", "too few runs", "missed"}) {
+	stepped := nights(30, 0)
+	for _, run := range stepped[25:] {
+		run.End = run.End.Add(3 * timeline.Hour)
+	}
+	if step, falling := TrendOf(stepped, 6*timeline.Hour), TrendOf(nights(20, -10*timeline.Minute), 2*timeline.Hour); step.Verdict != "missed" || falling.Verdict != "steady" {
+		t.Errorf("%+v and %+v", step, falling)
+	}
+	flat := map[string]int{}
+	for range 400 {
+		flat[TrendOf(nights(30, 0), 6*timeline.Hour).Verdict]++
+	}
+	if flat["steady"] < 380 {
+		t.Errorf("chance should pass for growth once in 40 flat histories: %v", flat)
+	}
+	got := []string{TrendOf(nights(5, timeline.Hour), 6*timeline.Hour).Verdict, TrendOf(nights(60, 0), timeline.Hour).Verdict}
+	if !slices.Equal(got, []string{"too few runs", "missed"}) {
 		t.Error(got)
 	}
 }
@@ -221,4 +235,11 @@ func BenchmarkSimulation(b *testing.B) {
 func TestAWaitForALockIsNotTakenForAHandover(t *testing.T) {
 	m := calibrated(t, timelinetest.Run(t, "1", "call 0-70000 lock=sales", "write 60000-70000 in=call"), timelinetest.Run(t, "2", "call 0-60000 lock=sales", "write 0-60000 in=call"))
 	wantNear(t, "alone", m.Predict(Scenario{Alone: true}).Elapsed, 10_000)
+}
+
+func TestAWaitWithNoCauseIsKeptAtTheTopOfTheRange(t *testing.T) {
+	m := calibrated(t, timelinetest.Run(t, "1", "a 0-100000", "b 80000-95000", "c 100000-110000 after=a|b"))
+	if p := predictChanges(t, m, Changes{SpeedUps: map[string]float64{"a": 10}}, 2); m.Stalls != 1 || p.High < 105_000 {
+		t.Errorf("%d stalls: %+v", m.Stalls, p)
+	}
 }

@@ -46,6 +46,8 @@ type variant struct {
 	crowding Crowding
 	// seed, unless 0, shakes every time a little and draws lots for locks.
 	seed uint64
+	// stalled keeps the long waits that nothing explains.
+	stalled bool
 	// shuffled also gives tasks random priorities.
 	shuffled bool
 	// central variants are averaged for the prediction; the others only widen its range.
@@ -92,6 +94,9 @@ func (m *Model) variants(s Scenario) (list []variant) {
 		for _, other.crowding = range m.crowding.others {
 			list = append(list, other)
 		}
+	}
+	if len(own.stalls) > 0 {
+		list = append(list, variant{ordering: m.ordering, crowding: m.crowding.likeliest, stalled: true})
 	}
 	return list
 }

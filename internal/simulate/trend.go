@@ -13,6 +13,9 @@ const (
 	TrendSpan = 7 * timeline.Day
 )
 
+// recentRuns is how many runs set the level that a trend goes on from, so that a sudden change counts.
+const recentRuns = 7
+
 // Trend is how a job's elapsed time is moving, and when that takes it past the time that it has.
 type Trend struct {
 	Window timeline.Millis `json:"window_ms"`
@@ -44,8 +47,9 @@ func TrendOf(runs []*timeline.Header, window timeline.Millis) Trend {
 	}
 	slices.Sort(slopes)
 	usualNow := func(slope float64) float64 {
-		levels := make([]float64, len(runs))
-		for i, run := range runs {
+		recent := runs[len(runs)-recentRuns:]
+		levels := make([]float64, len(recent))
+		for i, run := range recent {
 			levels[i] = float64(run.Elapsed()) + slope*float64(now.Sub(run.Start))
 		}
 		slices.Sort(levels)

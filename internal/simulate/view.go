@@ -17,6 +17,8 @@ type view struct {
 	limit int
 	// busy holds the stretches in which every thread was in use, or passing to its next task.
 	busy [][2]timeline.Instant
+	// stalls are the long waits that nothing explains, by task. Measuring delays finds them.
+	stalls map[int32]timeline.Millis
 	// queuedBy is nil unless tasks are numbered as they are queued.
 	queuedBy []timeline.Instant
 	// twins gives, for each task of the run being modelled, the same task here; nil for that run itself.

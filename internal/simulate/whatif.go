@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -35,10 +36,15 @@ func (m *Model) WhatIf(changes Changes, threads []int) (*WhatIf, error) {
 	if m.Run.State.Faulty() || m.Run.State == timeline.Cancelled {
 		w.Warnings = append(w.Warnings, "the run is "+m.Run.State.String()+", so only the part of it that ran is simulated")
 	}
+	if m.given > 0 && m.given < m.Limit {
+		w.Warnings = append(w.Warnings, fmt.Sprintf("%d tasks ran at once, so the limit was not %d; the peak was used instead", m.Limit, m.given))
+	}
 	if err != nil || m.Declined != "" {
 		return w, err
 	}
-	if w.EnoughLow, w.Enough = m.Enough(s); len(threads) == 0 && (s.changesTasks() || s.BestOrder || s.Alone) {
+	// Loops that ran in turn needed few threads, and so say nothing of how many there were.
+	limitUnknown := m.LimitInferred && len(changes.Concurrent) > 0
+	if w.EnoughLow, w.Enough = m.Enough(s); len(threads) == 0 && (s.changesTasks() || s.BestOrder || s.Alone) && !limitUnknown {
 		threads = []int{m.Limit}
 	} else if len(threads) == 0 {
 		threads = m.Curve(w.Enough)

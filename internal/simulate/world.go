@@ -43,6 +43,11 @@ func (m *Model) build(members []*member, s Scenario, v variant) world {
 			return locks[name]
 		}
 		w.parts = append(w.parts, w.graph.addRun(r))
+		if v.stalled {
+			for task, pause := range each.stalls {
+				w.graph.nodes[w.parts[i].opens[task]].delay += pause
+			}
+		}
 		w.site.servers = append(w.site.servers, server{groups: []int32{int32(i + 1)}, threads: []threadsFrom{{0, int32(cmp.Or(s.Threads, each.threads))}}})
 	}
 	w.graph.seal()
