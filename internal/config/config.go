@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -70,7 +71,7 @@ func (c *Config) parse(text []byte) error {
 	err = yaml.UnmarshalWithOptions(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), c, yaml.Strict())
 	// The library's own text quotes the lines around the fault, which may hold a password.
 	if fault := yaml.Error(nil); errors.As(err, &fault) && fault.GetToken() != nil {
-		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, secret.Mask(strings.Replace(fault.GetMessage(), "unknown field", "unknown key", 1)))
+		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, withoutValues(fault.GetMessage(), text))
 	} else if err != nil {
 		return err
 	}
@@ -83,6 +84,18 @@ func (c *Config) parse(text []byte) error {
 		return errors.New("export needs a dir")
 	}
 	return nil
+}
+
+var quoted = regexp.MustCompile(`"[^"]*"|'[^']{2,}'`)
+
+// withoutValues keeps of the text that a message quotes only what is plainly a key. The rest may be part of a password.
+func withoutValues(message string, text []byte) string {
+	return quoted.ReplaceAllStringFunc(strings.Replace(message, "unknown field", "unknown key", 1), func(quote string) string {
+		if key := quote[1 : len(quote)-1]; strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") == "" && bytes.Contains(text, []byte(key+":")) {
+			return quote
+		}
+		return secret.Masked
+	})
 }
 
 // Resolver returns something to read the file's values with.

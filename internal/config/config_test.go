@@ -34,3 +34,12 @@ func TestEverySettingInTheTemplateAndTheDocsIsValid(t *testing.T) {
 		}
 	}
 }
+
+func TestFaultsNeverQuoteAPassword(t *testing.T) {
+	for _, source := range []string{"\n    password: *tiger", " {type: sql, password: ab,tiger}", "\n    password tiger: x", "\n    password: [tiger"} {
+		var c Config
+		if err := c.parse([]byte("sources:\n  a:" + source)); err == nil || !strings.Contains(err.Error(), "line ") || strings.Contains(err.Error(), "tiger") {
+			t.Errorf("%q: %v", source, err)
+		}
+	}
+}
