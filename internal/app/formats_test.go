@@ -189,3 +189,13 @@ func TestExportsAsSchedulersWriteThem(t *testing.T) {
 		}
 	}
 }
+
+func TestNightlyExportsWithNoJobColumnAreOneJob(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"log-0101.csv", "log_2025-01-02T0300.csv", "log.csv"} {
+		writeFile(t, filepath.Join(folder, name), []byte("run,task,start,duration\n1,a,2025-01-01 02:00:00,1m"))
+	}
+	if runs := mustRead(t, folder); len(runs) != 1 || runs[0].Name != "log" {
+		t.Errorf("%d runs, the first of %s", len(runs), runs[0].Name)
+	}
+}

@@ -56,6 +56,7 @@ type Source struct {
 	lookback  time.Duration
 	settings  string
 	secrets   []string
+	live      bool
 }
 
 // Sources returns the configured sources by name: all of them, or only the one named.
@@ -88,6 +89,7 @@ func (s *Source) connect(c *config.Config, warn func(string)) error {
 		return err
 	}
 	settings.Warn, s.lookback, s.secrets = warn, settings.Lookback, []string{settings.Password, settings.Token}
+	s.live = settings.URL != ""
 	// A change to what is read, or how, starts again from the look-back. No secret goes into this, even hashed.
 	s.settings = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, written.Type, sqldb.Redact(settings.URL), settings.User, settings.Query, written.Path,
 		settings.Projects, settings.DAGs, settings.Lookback, settings.Zone, settings.Table, written.Encoding, settings.AllMessages)))

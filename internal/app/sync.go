@@ -27,6 +27,7 @@ func (i Intake) Sync(ctx context.Context, sources []Source, progress Progress) [
 	for n, s := range sources {
 		group.Go(func() error {
 			f := i.feed(s.Name)
+			f.writer.Live = s.live
 			outcomes[n] = f.finish(ctx, f.pull(ctx, s, progress))
 			outcomes[n].Err = s.forUser(outcomes[n].Err)
 			return nil

@@ -181,7 +181,7 @@ func TestNorDoesAFullDisk(t *testing.T) {
 
 func TestARunningRunIsReplacedWhenItEnds(t *testing.T) {
 	onBothStores(t, func(s *site) {
-		run := matilliontest.Run{ID: 1, Project: "p1", Start: time.Now().Add(-time.Hour), Tasks: 2 * tasksPerRun}
+		run := matilliontest.Run{ID: 1, Project: "p1", Start: time.Now().Add(-time.Hour), Tasks: tasksPerRun / 2}
 		s.server.Put(run, matilliontest.Run{ID: 999, Project: "p1", Start: run.Start})
 		s.run("sync")
 		run.End, run.Tasks = time.Now(), tasksPerRun

@@ -52,8 +52,10 @@ type dialect interface {
 	insert(ctx context.Context, tx *transaction, table string, columns []string, values []any) error
 }
 
-// IsURL reports whether a store's address is of a server rather than a file.
-func IsURL(address string) bool { return strings.Contains(address, "://") }
+// IsURL reports whether a store's address is meant for a server. A mistyped one must not become a file's name.
+func IsURL(address string) bool {
+	return strings.Contains(address, "://") || strings.HasPrefix(address, "postgres:") || strings.HasPrefix(address, "postgresql:") || strings.Contains(address, "password=")
+}
 
 // Open opens the store in a SQLite file, or at a postgres:// URL, and brings its schema up to date.
 func Open(ctx context.Context, address string, options Options) (*Store, error) {

@@ -157,18 +157,48 @@ func TestRunsThatShareAnIDAreAllKept(t *testing.T) {
 	})
 }
 
-func TestExportsThatCutARunLoseNoneOfIt(t *testing.T) {
+// part builds a run that starts with its first task and has no ids, like some rows of a table.
+func part(t *testing.T, tasks ...string) *timeline.Run {
+	run := timelinetest.Run(t, "1", tasks...)
+	run.Start, run.State = timeline.NoTime, run.StateOfTasks()
+	for i := range run.Tasks {
+		run.Tasks[i].ID, run.Start = timeline.NoID, timeline.Earlier(run.Start, run.Tasks[i].Start)
+	}
+	return run
+}
+
+func TestExportsThatCutARunLoseAndDoubleNoneOfIt(t *testing.T) {
+	const a, b, c, d = "a 0-10", "b 11-20", "c 21-30", "d 31-40"
 	onBoth(t, func(t *testing.T, address string) {
 		store := open(t, address)
-		early, late := timelinetest.Run(t, "1", "a 0-10", "b 10-20"), timelinetest.Run(t, "1", "b 10-20", "c 20-30")
-		late.Start, late.Tasks[0].ID, late.Tasks[1].ID = late.Tasks[0].Start, 2, 3
-		expect(t, "counts", put(t, store, early, late, late, early), Counts{New: 1, Updated: 1, Unchanged: 2})
-		expect(t, "run", spell(load(t, store, Query{})...), spell(timelinetest.Run(t, "1", "a 0-10", "b 10-20", "c 20-30")))
-
-		redone := timelinetest.Run(t, "1", "a 40-50", "b 10-20", "c 20-30")
-		redone.Start = redone.Tasks[1].Start
-		put(t, store, redone)
-		expect(t, "with a task done again", spell(load(t, store, Query{})...), spell(redone))
+		for name, c := range map[string]struct {
+			exports [][]string
+			want    string
+		}{
+			"in order":           {[][]string{{a, b}, {b, c}}, "succeeded 30 [a b c]"},
+			"later first":        {[][]string{{b, c}, {a, b}}, "succeeded 30 [a b c]"},
+			"by end time":        {[][]string{{a, "x 0-5 state=failed"}, {a, "long 0-90"}}, "failed 90 [a long x]"},
+			"apart, then whole":  {[][]string{{a, b}, {c, d}, {a, b, c, d}}, "succeeded 40 [a b c d]"},
+			"a task done again":  {[][]string{{"a 0-10 state=failed", b}, {"a 50-60", b}}, "succeeded 49 [a b]"},
+			"corrected in place": {[][]string{{a, b}, {a, b + " state=failed"}}, "failed 20 [a b]"},
+		} {
+			var runs []*timeline.Run
+			for _, tasks := range c.exports {
+				runs = append(runs, part(t, tasks...))
+				runs[len(runs)-1].ID = name
+			}
+			put(t, store, runs...)
+			expect(t, name+" again", put(t, store, runs...), Counts{Unchanged: len(runs)})
+			var got []string
+			for _, run := range load(t, store, Query{ID: name}) {
+				var names []string
+				for _, task := range run.Tasks {
+					names = append(names, run.Labels.Text(task.Name))
+				}
+				got = append(got, fmt.Sprint(run.State, run.Elapsed(), slices.Sorted(slices.Values(names))))
+			}
+			expect(t, name, got, []string{c.want})
+		}
 	})
 }
 
@@ -287,7 +317,8 @@ func TestTheFileIsPrivateAndPasswordsStayOutOfErrors(t *testing.T) {
 	}
 	server := sqldbtest.Postgres(t)
 	put(t, open(t, server), timelinetest.Run(t, "1", "a\x00b 0-10"))
-	for _, address := range []string{strings.Replace(server, "postgres@", "nobody:tiger@", 1), "postgres://me:ti%zzger@127.0.0.1/x", "postgres://localhost:1/tiger@127.0.0.1/x", "mysql://me:tiger@127.0.0.1/x"} {
+	for _, address := range []string{strings.Replace(server, "postgres@", "nobody:tiger@", 1), "postgres://me:ti%zzger@127.0.0.1/x", "postgres://localhost:1/tiger@127.0.0.1/x", "mysql://me:tiger@127.0.0.1/x",
+		"host=localhost password=tiger", "postgresql:/me:tiger@localhost/x"} {
 		if _, err := Open(t.Context(), address, testOptions); err == nil || strings.Contains(err.Error(), "ger") {
 			t.Errorf("%s: %v", address, err)
 		}

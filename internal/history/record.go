@@ -19,6 +19,7 @@ type Record struct {
 	Rows int64 `json:"-"`
 
 	digest          int64
+	earlier         string // the digests of its earlier states
 	hasDependencies bool
 	warnings        string
 }
@@ -30,7 +31,7 @@ const tasksPerRun = 1 << 24
 func (r *Record) TaskKey(task int32) int64 { return r.Key*tasksPerRun + int64(task) }
 
 var runColumns = []string{
-	"id", "change", "digest", "job", "native_id", "scheduler", "started_by", "version", "state", "message", "link", "caveat", "origin",
+	"id", "change", "digest", "earlier_digests", "job", "native_id", "scheduler", "started_by", "version", "state", "message", "link", "caveat", "origin",
 	"warnings", "began_ms", "due_ms", "queued_ms", "start_ms", "end_ms", "seen_ms", "threads", "threads_inferred", "resolution_ms",
 	"has_dependencies", "tasks", "leaves", "work_ms", "row_count",
 }
@@ -42,7 +43,7 @@ func base(h *timeline.Header) timeline.Instant { return h.Began().Or(0) }
 
 func (r *Record) values(job int64) []any {
 	return []any{
-		r.Key, r.Change, r.digest, job, storable(r.ID), r.Scheduler.Name, r.Trigger.String(), storable(r.Version), r.State.String(),
+		r.Key, r.Change, r.digest, r.earlier, job, storable(r.ID), r.Scheduler.Name, r.Trigger.String(), storable(r.Version), r.State.String(),
 		storable(r.Message), storable(r.Link), storable(r.Caveat), storable(r.Origin), r.warnings, int64(base(&r.Header)),
 		since(0, r.Due), since(0, r.Queued), since(0, r.Start), since(0, r.End), since(0, r.Seen),
 		int64(r.Threads), r.ThreadsInferred, int64(r.Resolution), r.hasDependencies, int64(r.Tasks), int64(r.Leaves), int64(r.Work), unless(r.Rows, timeline.NoRows),
@@ -60,7 +61,7 @@ type recordScanner struct {
 
 func (s *recordScanner) targets() []any {
 	return []any{
-		&s.Key, &s.Change, &s.digest, &s.job, &s.ID, &s.scheduler, &s.trigger, &s.Version, &s.state, &s.Message, &s.Link, &s.Caveat, &s.Origin,
+		&s.Key, &s.Change, &s.digest, &s.earlier, &s.job, &s.ID, &s.scheduler, &s.trigger, &s.Version, &s.state, &s.Message, &s.Link, &s.Caveat, &s.Origin,
 		&s.warnings, &s.began, &s.due, &s.queued, &s.start, &s.end, &s.seen, &s.Threads, &s.ThreadsInferred, &s.Resolution,
 		&s.hasDependencies, &s.Tasks, &s.Leaves, &s.Work, &s.rows,
 	}

@@ -1,12 +1,9 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
 	"makespan/internal/timeline"
 )
@@ -24,6 +21,9 @@ const batchTasks = 30_000
 // Writer stores runs in batches, one being written while the next is read. A run is stored whole or not at all.
 // It is not for concurrent use, and must be flushed.
 type Writer struct {
+	// Live says that runs are as their scheduler has them now, so that one can return to an earlier state.
+	Live bool
+
 	store   *Store
 	batch   []*encoded
 	size    int
@@ -69,7 +69,7 @@ func (w *Writer) start(ctx context.Context, cursor *Cursor) {
 	if w.wait(); w.err == nil {
 		pending := make(chan error, 1)
 		w.pending = pending
-		go func() { pending <- w.store.write(ctx, batch, cursor, &w.counts) }()
+		go func() { pending <- w.store.write(ctx, batch, cursor, w.Live, &w.counts) }()
 	}
 }
 
@@ -77,6 +77,7 @@ func (w *Writer) start(ctx context.Context, cursor *Cursor) {
 type write struct {
 	*transaction
 	store   *Store
+	live    bool
 	change  int64
 	longest timeline.Millis
 	counts  Counts
@@ -88,10 +89,10 @@ type write struct {
 	buffered map[timeline.Key]bool
 }
 
-func (s *Store) write(ctx context.Context, batch []*encoded, cursor *Cursor, counts *Counts) error {
+func (s *Store) write(ctx context.Context, batch []*encoded, cursor *Cursor, live bool, counts *Counts) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	w := &write{store: s, counts: *counts, jobs: map[timeline.Job]int64{}, steps: map[int64]struct{}{}, rows: newRowBuffers(), buffered: map[timeline.Key]bool{}}
+	w := &write{store: s, live: live, counts: *counts, jobs: map[timeline.Job]int64{}, steps: map[int64]struct{}{}, rows: newRowBuffers(), buffered: map[timeline.Key]bool{}}
 	err := s.locked(ctx, func(tx *transaction, change int64) (err error) {
 		w.transaction, w.change = tx, change
 		stored, err := w.storedStates(ctx, batch)
@@ -137,53 +138,6 @@ func (s *Store) locked(ctx context.Context, use func(tx *transaction, change int
 	})
 }
 
-func (w *write) put(ctx context.Context, e *encoded, stored map[timeline.Key][]*Record) error {
-	key := e.Header.Key()
-	at := slices.IndexFunc(stored[key], func(r *Record) bool { return r.IsSameRun(&e.Header) })
-	if at < 0 {
-		w.counts.New++
-		e.Key, stored[key] = w.change+1, append(stored[key], &e.Record)
-		return w.add(ctx, e)
-	}
-	old := stored[key][at]
-	if w.buffered[key] && old.digest != e.digest {
-		if err := w.insertRows(ctx); err != nil {
-			return err
-		}
-	}
-	if e.run.MayContinue(&old.Header) {
-		earlier, err := w.store.load(ctx, w.transaction, old, map[int64]*step{})
-		if err != nil {
-			return err
-		}
-		e = encode(e.run.After(earlier))
-	}
-	if !e.replaces(old) {
-		w.counts.Unchanged++
-		if e.digest != old.digest || e.Seen <= old.Seen || w.buffered[key] {
-			return nil
-		}
-		return w.exec(ctx, "UPDATE makespan_run SET seen_ms = $1, work_ms = $2 WHERE id = $3", int64(e.Seen), int64(e.Work), old.Key)
-	}
-	w.counts.Updated++
-	if err := w.remove(ctx, old.Key); err != nil {
-		return err
-	}
-	e.Key, stored[key][at] = old.Key, &e.Record
-	return w.add(ctx, e)
-}
-
-// replaces reports whether a run is a later or fuller state of a stored one.
-func (e *encoded) replaces(old *Record) bool {
-	switch {
-	case e.digest == old.digest || old.Supersedes(&e.Header):
-		return false
-	case e.Supersedes(&old.Header):
-		return true
-	}
-	return e.Tasks >= old.Tasks && (e.hasDependencies || !old.hasDependencies)
-}
-
 func (t *transaction) remove(ctx context.Context, run int64) error {
 	for _, rows := range []string{"makespan_task WHERE id", "makespan_dependency WHERE task", "makespan_failure WHERE id"} {
 		if err := t.exec(ctx, "DELETE FROM "+rows+" BETWEEN $1 AND $2", run*tasksPerRun, (run+1)*tasksPerRun-1); err != nil {
@@ -191,53 +145,4 @@ func (t *transaction) remove(ctx context.Context, run int64) error {
 		}
 	}
 	return t.exec(ctx, "DELETE FROM makespan_run WHERE id = $1", run)
-}
-
-// storedStates returns the stored runs that have the ids of a batch's, asking for many at once.
-func (w *write) storedStates(ctx context.Context, batch []*encoded) (map[timeline.Key][]*Record, error) {
-	stored := map[timeline.Key][]*Record{}
-	var keys []timeline.Key
-	for _, e := range batch {
-		if _, seen := stored[e.Header.Key()]; !seen {
-			stored[e.Header.Key()], keys = nil, append(keys, e.Header.Key())
-		}
-	}
-	const perQuery = 50
-	query := "SELECT r." + strings.Join(runColumns, ", r.") + ", wanted.column3 FROM (VALUES "
-	for i := range perQuery {
-		query += fmt.Sprintf("(CAST($%d AS TEXT), CAST($%d AS BIGINT), %d),", 2*i+1, 2*i+2, i)
-	}
-	query = strings.TrimSuffix(query, ",") + ") AS wanted CROSS JOIN makespan_run r WHERE r.native_id = wanted.column1 AND r.job = wanted.column2"
-	for some := range slices.Chunk(keys, perQuery) {
-		args := make([]any, 2*perQuery)
-		for i, key := range some {
-			job, err := w.jobID(ctx, key.Job)
-			if err != nil {
-				return nil, err
-			}
-			args[2*i], args[2*i+1] = storable(key.ID), job
-		}
-		var scanner recordScanner
-		var i int
-		if err := w.each(ctx, query, args, append(scanner.targets(), &i), func() {
-			stored[some[i]] = append(stored[some[i]], scanner.record(w.store, some[i].Job))
-		}); err != nil {
-			return nil, err
-		}
-	}
-	return stored, nil
-}
-
-// jobID stores a job if it is new. Like a step's, its id is a hash, so that no other process needs asking.
-func (w *write) jobID(ctx context.Context, job timeline.Job) (int64, error) {
-	if id := cmp.Or(w.store.jobs[job], w.jobs[job]); id != 0 {
-		return id, nil
-	}
-	var id hash
-	values := []any{nil}
-	for _, text := range []string{job.Source, job.Namespace, job.Project, job.Environment, job.Name, job.ID} {
-		id, values = id.text(storable(text)), append(values, storable(text))
-	}
-	values[0], w.jobs[job] = int64(id), int64(id)
-	return int64(id), w.exec(ctx, "INSERT INTO makespan_job VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING", values...)
 }

@@ -50,44 +50,40 @@ func (h *Header) Supersedes(other *Header) bool {
 	return h.Horizon() > other.Horizon()
 }
 
-// MayContinue reports whether the run could be the later part of another, cut off by the start of an export.
-func (r *Run) MayContinue(other *Header) bool {
-	return !r.Scheduler.RerunsKeepID && other.Start.Known() && r.Start > other.Start && r.Start <= other.Horizon()
-}
-
-// After returns the run with, before its own, the tasks of an earlier part that started before it did.
-// One that the run has too, by its id or as the only one of its name, was done again and is left out.
-func (r *Run) After(earlier *Run) *Run {
+// Joined returns the run with those finished tasks of another state of it that it lacks, as when each of two exports
+// holds a part. A task that it has too, or has done again, is not added. With nothing to add it returns the run itself.
+func (r *Run) Joined(other *Run) *Run {
+	type execution struct {
+		name  string
+		start Instant
+	}
+	own, ids, names, otherNames := map[execution]int{}, map[[2]string]bool{}, map[string]int{}, map[string]int{}
+	for i := range r.Tasks {
+		name := r.Labels.Text(r.Tasks[i].Name)
+		own[execution{name, r.Tasks[i].Start}]++
+		names[name]++
+		ids[[2]string{r.Labels.ID(r.Tasks[i].ID), name}] = r.Tasks[i].ID != NoID
+	}
+	for i := range other.Tasks {
+		otherNames[other.Labels.Text(other.Tasks[i].Name)]++
+	}
 	whole := &Run{Header: r.Header, HasDependencies: r.HasDependencies, Warnings: r.Warnings}
-	whole.Start, whole.Queued, whole.Due = earlier.Start, earlier.Queued, earlier.Due.Or(r.Due)
 	var labeller Labeller
-	before, now := earlier.identities(), r.identities()
-	whole.append(earlier, &labeller, func(t *Task) bool {
-		identity := earlier.identity(t)
-		return t.Start.Known() && t.Start < r.Start && (before[identity] != 1 || now[identity] != 1)
+	whole.append(other, &labeller, func(t *Task) bool {
+		name := other.Labels.Text(t.Name)
+		own[execution{name, t.Start}]--
+		redone := ids[[2]string{other.Labels.ID(t.ID), name}] || (names[name] == 1 && otherNames[name] == 1)
+		return t.Start.Known() && t.End.Known() && own[execution{name, t.Start}] < 0 && !redone
 	})
-	if len(whole.Tasks) == 0 {
+	if len(whole.Tasks) == 0 || r.Scheduler.RerunsKeepID {
 		return r
 	}
-	kept := slices.Clone(whole.Tasks)
+	if r.State == Succeeded && other.State.Faulty() && whole.StateOfTasks().Faulty() {
+		whole.State = other.State
+	}
 	whole.append(r, &labeller, func(*Task) bool { return true })
-	whole.Labels = labeller.Labels()
-	if whole.State == Succeeded && (&Run{Tasks: kept}).StateOfTasks().Faulty() && earlier.State.Faulty() {
-		whole.State = earlier.State
-	}
+	whole.Labels, whole.Start, whole.Queued, whole.Due = labeller.Labels(), Earlier(r.Start, other.Start), Earlier(r.Queued, other.Queued), r.Due.Or(other.Due)
 	return whole
-}
-
-func (r *Run) identity(t *Task) [3]string {
-	return [3]string{r.Labels.ID(t.ID), r.Labels.Text(t.Job), r.Labels.Text(t.Name)}
-}
-
-func (r *Run) identities() map[[3]string]int {
-	counts := map[[3]string]int{}
-	for i := range r.Tasks {
-		counts[r.identity(&r.Tasks[i])]++
-	}
-	return counts
 }
 
 func (r *Run) append(part *Run, labeller *Labeller, keep func(*Task) bool) {

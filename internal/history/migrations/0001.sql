@@ -27,6 +27,7 @@ CREATE TABLE makespan_run (
   id               {{key}}, -- the change number that first stored it, so never used again
   change           BIGINT NOT NULL,
   digest           BIGINT NOT NULL,
+  earlier_digests  TEXT NOT NULL,
   job              BIGINT NOT NULL,
   native_id        TEXT NOT NULL,
   scheduler        TEXT NOT NULL,

@@ -3,6 +3,7 @@ package tasktable
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"makespan/internal/source"
@@ -136,11 +137,15 @@ func (b *builder) count(row table.Row, c Column) int64 {
 	return min(max(n, 0), 1<<30)
 }
 
-// fileJob is the job of a table that names none: the file's name, without its extensions.
+// fileJob is the job of a table that names none: the file's name, without its extensions or date.
 func (b *builder) fileJob() string {
 	if b.in.Path == "" {
 		return "tasks"
 	}
 	name := strings.TrimSuffix(filepath.Base(b.in.Path), ".gz")
-	return strings.TrimSuffix(name, filepath.Ext(name))
+	name = strings.TrimSuffix(name, filepath.Ext(name))
+	return cmp.Or(dateSuffix.ReplaceAllString(name, ""), "tasks")
 }
+
+// Each night's export is of the same job, whatever date is in its name.
+var dateSuffix = regexp.MustCompile(`(?:^|[-_. ])\d\d(?:[-_.T ]?\d\d)+Z?$`)
