@@ -84,7 +84,7 @@ func TestPerfmonInEveryForm(t *testing.T) {
 	var zipped bytes.Buffer
 	zipper := gzip.NewWriter(&zipped)
 	_, _ = zipper.Write([]byte(perfmonLog))
-	zipper.Close()
+	_ = zipper.Close()
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(perfmonLog)
 	for name, text := range map[string]string{
 		"csv": perfmonLog, "gzip": zipped.String(), "utf-16": wide,
