@@ -115,6 +115,12 @@ func (e *engine) handle(event int32) {
 		e.dispatcher.Done(int(e.server[subject]), subject)
 		e.states[e.server[subject]].looking = true
 		e.ended = append(e.ended, subject)
+		if e.tasks[subject].Quota != dispatch.NoQuota {
+			// The task that takes over its place in the quota may be for a server that has stopped looking.
+			for i := range e.servers {
+				e.wakeAtNextPoll(i)
+			}
+		}
 	case nodeReady:
 		e.becomeReady(subject)
 	default:
