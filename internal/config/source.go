@@ -41,6 +41,9 @@ type Source struct {
 	Decimal      string            `yaml:"decimal"`
 	DurationUnit string            `yaml:"duration_unit"`
 	TimeUnit     string            `yaml:"time_unit"`
+
+	// Servers are that scheduler's present ones, for planning. A source of any type may have them.
+	Servers map[string]PlanServer `yaml:"servers"`
 }
 
 // CheckKeys refuses a source that lacks one of the needed keys, or has one that is neither needed nor optional.
@@ -50,7 +53,7 @@ func (s *Source) CheckKeys(needed, optional []string) error {
 		switch key, set := value.Type().Field(i).Tag.Get("yaml"), !value.Field(i).IsZero(); {
 		case !set && slices.Contains(needed, key):
 			return fmt.Errorf("a source of type %s needs %s", s.Type, key)
-		case set && key != "type" && !slices.Contains(needed, key) && !slices.Contains(optional, key):
+		case set && key != "type" && key != "servers" && !slices.Contains(needed, key) && !slices.Contains(optional, key):
 			return fmt.Errorf("a source of type %s has no key %s; it takes %s", s.Type, key, strings.Join(slices.Concat(needed, optional), ", "))
 		}
 	}
