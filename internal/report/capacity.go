@@ -1,0 +1,113 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"makespan/internal/capacity"
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+// CapacityJSON writes a capacity report as one JSON object. Configuration is its plan as a file would hold it.
+func CapacityJSON(w io.Writer, r *capacity.Report, configuration string, options Options) error {
+	return writeJSON(w, struct {
+		Verdict []string `json:"verdict"`
+		*capacity.Report
+		Configuration string `json:"configuration,omitempty"`
+		stamp
+	}{capacityVerdict(r), r, configuration, options.stamp()}, true)
+}
+
+// CapacityText writes a capacity report for a terminal.
+func CapacityText(w io.Writer, r *capacity.Report, configuration string, options Options) error {
+	out := planPage{page{Options: options}, r}
+	out.opening(capacityVerdict(r))
+	out.lateStarts()
+	out.prediction()
+	if configuration != "" {
+		out.heading("The plan", "--format yaml prints this alone, for whatif --plan")
+		for line := range strings.Lines(configuration) {
+			out.raw("  " + OneLine(line))
+		}
+	}
+	return out.writeTo(w)
+}
+
+var waitCauseWords = map[simulate.WaitCause]string{
+	simulate.PreviousRun: "its previous run", simulate.Dependency: "a dependency", simulate.NoServer: "no server for its group",
+	simulate.ClosedWindow: "a closed window", simulate.NoFreeThread: "no free thread", simulate.Polling: "the poll",
+	simulate.Unexplained: "nothing that the history shows",
+}
+
+func largestCauses(waits map[simulate.WaitCause]timeline.Millis) []simulate.WaitCause {
+	return slices.SortedFunc(maps.Keys(waits), func(a, b simulate.WaitCause) int { return cmp.Or(cmp.Compare(waits[b], waits[a]), cmp.Compare(a, b)) })
+}
+
+func capacityVerdict(r *capacity.Report) []string {
+	switch {
+	case len(r.Late) == 0 && r.Timed == 0:
+		return []string{"The history does not say when runs were due, so lateness is unknown and no change is proposed."}
+	case len(r.Late) == 0:
+		return []string{fmt.Sprintf("Nothing started late among %s, so no change is proposed.", count(r.Timed, "run"))}
+	}
+	var total timeline.Millis
+	for _, wait := range r.Causes {
+		total += wait
+	}
+	chief := largestCauses(r.Causes)[0]
+	lines := []string{fmt.Sprintf("%s of %s started late, by %s in all; the chief cause was %s (%s).",
+		number(len(r.Late)), count(r.Runs, "run"), duration(total), waitCauseWords[chief], about(r.Causes[chief], total))}
+	switch {
+	case r.Declined != "":
+		return append(lines, "No plan is given: "+r.Declined+".", declinedRemedy(r))
+	case r.After == nil:
+		lines = append(lines, "No change that was tried, within the limits, saves enough to earn its place.")
+	default:
+		lines = append(lines, planVerdict(r, "With "+count(len(r.Changes), "change"))...)
+	}
+	switch {
+	case r.DatabaseBound:
+		lines = append(lines, "The database is the limit: more threads or servers will not help with the lateness that is left.")
+	case r.MoreServers > 0:
+		lines = append(lines, fmt.Sprintf("The hardware is the limit: the lateness that is left needs %s of %s.", count(r.MoreServers, "more server"), count(r.ServerThreads, "thread")))
+	case r.Unmeasured:
+		lines = append(lines, "More threads would cut what is left, but only the hosts' metrics can show that there is room for them.")
+	}
+	return lines
+}
+
+// lateShown bounds the late starts in text. JSON has them all.
+const lateShown = 10
+
+func (out *planPage) lateStarts() {
+	if len(out.r.Late) == 0 {
+		return
+	}
+	out.heading("Why runs were late", "waits are recorded; their causes are inferred")
+	var rows [][]string
+	for _, late := range out.r.Late[:min(lateShown, len(out.r.Late))] {
+		var causes []string
+		for _, cause := range largestCauses(late.Causes) {
+			if causes = append(causes, waitCauseWords[cause]); len(late.Causes) > 1 {
+				causes[len(causes)-1] += " (" + duration(late.Causes[cause]) + ")"
+			}
+		}
+		if !late.Start.Known() {
+			causes = append(causes, "still waiting")
+		}
+		rows = append(rows, []string{duration(late.Late), jobTitle(late.Job), late.Due.Time().In(out.Zone).Format("Jan 2 15:04"), placeName(&late.Group), strings.Join(causes, ", ")})
+	}
+	out.table("rnlll", []string{"late", "job", "due", "group", "cause"}, rows)
+	if more := len(out.r.Late) - len(rows); more > 0 {
+		var causes []string
+		for _, cause := range largestCauses(out.r.Causes) {
+			causes = append(causes, fmt.Sprintf("%s (%s)", waitCauseWords[cause], duration(out.r.Causes[cause])))
+		}
+		out.note("… and %s, which --format json lists. In all: %s.", count(more, "more late start"), list(causes))
+	}
+}
