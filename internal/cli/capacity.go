@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"makespan/internal/app"
+	"makespan/internal/capacity"
+	"makespan/internal/config"
+	"makespan/internal/report"
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+type capacityFlags struct {
+	analysisFlags
+	servers            string
+	priorityScheduling bool
+}
+
+func capacityCommand(c console) *cobra.Command {
+	var f capacityFlags
+	command := &cobra.Command{
+		Use:   "capacity [FILE...]",
+		Short: "Show why jobs start late, and plan servers, groups and threads",
+		Long: `Show why jobs start late, and search for the fewest changes to groups, threads and start times that would end it.
+
+Given no FILE, it reads the store.`,
+		Example: `  makespan capacity history.csv --servers servers.yaml
+  makespan capacity --source ax --since 2025-03-01 -o plan.yaml`,
+		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.servers, "servers", "", "`file` of the present servers, written as a plan (default: the source's in the configuration, or else inferred)")
+	flags.BoolVar(&f.priorityScheduling, "priority-scheduling", false, "every server takes every group, so plan priorities and concurrency instead")
+	f.register(flags, "text", "json", "yaml")
+	f.read.register(flags)
+	return command
+}
+
+func (f *capacityFlags) run(ctx context.Context, c console, files []string) error {
+	if extension := strings.ToLower(filepath.Ext(f.output.path)); extension == ".yaml" || extension == ".yml" {
+		f.output.format = cmp.Or(f.output.format, "yaml")
+	}
+	if err := f.output.resolve([]string{f.servers}); err != nil {
+		return err
+	}
+	return f.with(ctx, c, files, func(r request) error {
+		runs, present, err := sharedServers(ctx, c, r, f.servers, f.store.config)
+		if err != nil {
+			return err
+		}
+		present.Zone, present.PriorityScheduling = cmp.Or(present.Zone, r.options.Zone), present.PriorityScheduling || f.priorityScheduling
+		result, err := capacity.Plan(runs, capacity.Options{Present: present})
+		if err != nil {
+			return err
+		}
+		c.warnAll(result.Warnings)
+		r.options.Zone = present.Zone
+		return f.output.write(c, func(w io.Writer) error { return f.write(w, c, result, r.options) })
+	})
+}
+
+func (f *capacityFlags) write(w io.Writer, c console, result *capacity.Report, options report.Options) error {
+	configuration := ""
+	if result.Plan != nil {
+		configuration = config.FormatPlan(*result.Plan)
+	}
+	switch {
+	case f.output.format == "json":
+		return report.CapacityJSON(w, result, configuration, options)
+	case f.output.format == "text":
+		return report.CapacityText(w, result, configuration, options)
+	case result.Declined != "":
+		return errors.New("no plan is given: " + result.Declined)
+	case result.Plan == nil:
+		c.warn("no change is proposed, so this is the present plan")
+		configuration = config.FormatPlan(result.Present)
+	}
+	_, err := io.WriteString(w, configuration)
+	return err
+}
+
+// sharedServers loads the runs to plan from, and their present servers if those are described anywhere.
+func sharedServers(ctx context.Context, c console, r request, serversPath, configPath string) (runs []*timeline.Run, present simulate.Plan, err error) {
+	if r.selection.Job != "" || r.selection.Run != "" {
+		return nil, present, usagef("a plan is for all the jobs that share the servers, so --job and --run do not apply")
+	}
+	if r.selection.Environment != "" {
+		c.warn("other environments are left out; if they share these servers, the plan will count their threads as idle")
+	}
+	return app.RunsAndServers(ctx, r.input, r.selection, serversPath, configPath)
+}
+
+// predictPlan writes what a plan would do to the selected runs. The last two paths may be empty.
+func predictPlan(ctx context.Context, c console, r request, output *outputFlags, planPath, serversPath, configPath string) error {
+	if output.format != "text" && output.format != "json" {
+		return usagef("the prediction for a plan is written as text or json")
+	}
+	if err := output.resolve([]string{planPath, serversPath}); err != nil {
+		return err
+	}
+	plan, err := config.LoadPlan(planPath)
+	if err != nil {
+		return err
+	}
+	runs, present, err := sharedServers(ctx, c, r, serversPath, configPath)
+	if err != nil {
+		return err
+	}
+	if len(present.Servers) == 0 {
+		// All that is known of how things stand is then what the plan says of them.
+		present.Zone, present.PriorityScheduling = cmp.Or(present.Zone, plan.Zone), present.PriorityScheduling || plan.PriorityScheduling
+	}
+	if present.Zone = cmp.Or(present.Zone, r.options.Zone); plan.Zone != nil && plan.Zone.String() != present.Zone.String() {
+		return fmt.Errorf("the plan's times are in %s and the present servers' in %s; give both one timezone", plan.Zone, present.Zone)
+	}
+	result, err := capacity.Predict(runs, plan, capacity.Options{Present: present})
+	if err != nil {
+		return err
+	}
+	c.warnAll(result.Warnings)
+	r.options.Zone = present.Zone
+	return output.write(c, func(w io.Writer) error {
+		if output.format == "json" {
+			return report.PlanJSON(w, result, r.options)
+		}
+		return report.PlanText(w, result, r.options)
+	})
+}
