@@ -12,16 +12,20 @@ import (
 // trendRuns is how many of a job's latest runs its trend is fitted to.
 const trendRuns = 400
 
+const loadSpan = 61 * timeline.Day
+
 // Replay is a selected run, ready to be modelled.
 type Replay struct {
 	Run *timeline.Run
 	// Others are the runs that help to model it, and Earlier the job's successful runs up to it, oldest first.
 	Others  []*timeline.Run
 	Earlier []*timeline.Header
+	// Load, if asked for, is all that its source ran in the months around it, to set against the hosts' metrics.
+	Load []*timeline.Run
 }
 
 // ToReplay returns the latest selected run that has ended, with its history.
-func ToReplay(ctx context.Context, in Input, selection Selection) (*Replay, error) {
+func ToReplay(ctx context.Context, in Input, selection Selection, withLoad bool) (*Replay, error) {
 	l, err := in.library(ctx)
 	if err != nil {
 		return nil, err
@@ -53,6 +57,16 @@ func ToReplay(ctx context.Context, in Input, selection Selection) (*Replay, erro
 	r := &Replay{Run: runs[chosen.Key], Others: all}
 	for _, record := range slices.DeleteFunc(earlier, func(r *history.Record) bool { return !r.Start.Known() }) {
 		r.Earlier = append(r.Earlier, &record.Header)
+	}
+	if err != nil || !withLoad {
+		return r, err
+	}
+	around, err := l.Find(ctx, history.Query{
+		Jobs:  func(job timeline.Job) bool { return job.Source == chosen.Source },
+		Began: &history.Period{From: chosen.Began().Add(-loadSpan), To: chosen.Began().Add(loadSpan)},
+	})
+	if err == nil {
+		r.Load, err = l.load(ctx, around)
 	}
 	return r, err
 }

@@ -44,7 +44,9 @@ type Report struct {
 	// Checks are the plan on other days.
 	Checks []DayCheck `json:"checks"`
 	Ceiling
-	Warnings []string `json:"warnings"`
+	// Hosts is for the caller to set, when the limits came from metrics.
+	Hosts    *HostReport `json:"metrics,omitempty"`
+	Warnings []string    `json:"warnings"`
 }
 
 // DayCheck is a plan on a day that it was not made for. After is nil when that day cannot be replayed.

@@ -21,8 +21,10 @@ import (
 
 type capacityFlags struct {
 	analysisFlags
+	metrics            metricsFlags
 	servers            string
 	priorityScheduling bool
+	top                int
 }
 
 func capacityCommand(c console) *cobra.Command {
@@ -33,23 +35,28 @@ func capacityCommand(c console) *cobra.Command {
 		Long: `Show why jobs start late, and search for the fewest changes to groups, threads and start times that would end it.
 
 Given no FILE, it reads the store.`,
-		Example: `  makespan capacity history.csv --servers servers.yaml
+		Example: `  makespan capacity history.csv --servers servers.yaml --metrics perfmon.csv --memory AOS1=64GB
   makespan capacity --source ax --since 2025-03-01 -o plan.yaml`,
 		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.servers, "servers", "", "`file` of the present servers, written as a plan (default: the source's in the configuration, or else inferred)")
 	flags.BoolVar(&f.priorityScheduling, "priority-scheduling", false, "every server takes every group, so plan priorities and concurrency instead")
+	flags.IntVar(&f.top, "top", 10, "`number` of jobs to list with what binds them; 0 for all")
+	f.metrics.register(flags)
 	f.register(flags, "text", "json", "yaml")
 	f.read.register(flags)
 	return command
 }
 
 func (f *capacityFlags) run(ctx context.Context, c console, files []string) error {
+	if f.top < 0 {
+		return usagef("--top must not be negative")
+	}
 	if extension := strings.ToLower(filepath.Ext(f.output.path)); extension == ".yaml" || extension == ".yml" {
 		f.output.format = cmp.Or(f.output.format, "yaml")
 	}
-	if err := f.output.resolve([]string{f.servers}); err != nil {
+	if err := f.output.resolve(append(f.metrics.paths(), f.servers)); err != nil {
 		return err
 	}
 	return f.with(ctx, c, files, func(r request) error {
@@ -58,12 +65,21 @@ func (f *capacityFlags) run(ctx context.Context, c console, files []string) erro
 			return err
 		}
 		present.Zone, present.PriorityScheduling = cmp.Or(present.Zone, r.options.Zone), present.PriorityScheduling || f.priorityScheduling
-		result, err := capacity.Plan(runs, capacity.Options{Present: present})
+		r.options.Zone = present.Zone
+		hosts, err := f.metrics.report(ctx, c, runs, &f.read, r.options.Zone, f.top)
+		if err != nil {
+			return err
+		}
+		options := capacity.Options{Present: present}
+		if hosts != nil {
+			options.Limits = hosts.Limits
+		}
+		result, err := capacity.Plan(runs, options)
 		if err != nil {
 			return err
 		}
 		c.warnAll(result.Warnings)
-		r.options.Zone = present.Zone
+		result.Hosts = hosts
 		return f.output.write(c, func(w io.Writer) error { return f.write(w, c, result, r.options) })
 	})
 }
@@ -128,10 +144,14 @@ func predictPlan(ctx context.Context, c console, r request, output *outputFlags,
 	}
 	c.warnAll(result.Warnings)
 	r.options.Zone = present.Zone
-	return output.write(c, func(w io.Writer) error {
+	err = output.write(c, func(w io.Writer) error {
 		if output.format == "json" {
 			return report.PlanJSON(w, result, r.options)
 		}
 		return report.PlanText(w, result, r.options)
 	})
+	if err == nil && result.Declined != "" {
+		return errDeclined
+	}
+	return err
 }

@@ -82,8 +82,8 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(profileCommand(c), diffCommand(c), whatIfCommand(c), importCommand(c), syncCommand(c), runsCommand(c), failuresCommand(c),
-		exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
+	root.AddCommand(profileCommand(c), diffCommand(c), whatIfCommand(c), capacityCommand(c), importCommand(c), syncCommand(c), runsCommand(c),
+		failuresCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

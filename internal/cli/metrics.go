@@ -11,7 +11,6 @@ import (
 
 	"makespan/internal/capacity"
 	"makespan/internal/hostload"
-	"makespan/internal/source"
 	"makespan/internal/timeline"
 )
 
@@ -27,8 +26,17 @@ func (f *metricsFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.databases, "database", nil, "the `host` in the metrics that the database runs on (repeatable)")
 }
 
+// paths are the files that may be read, so that no output overwrites one.
+func (f *metricsFlags) paths() (paths []string) {
+	for _, spec := range f.specs {
+		_, path, _ := strings.Cut(spec, "=")
+		paths = append(paths, spec, path)
+	}
+	return paths
+}
+
 // report is nil when no metrics were given. Its warnings include those of reading, and are printed here.
-func (f *metricsFlags) report(ctx context.Context, c console, runs []*timeline.Run, zone *time.Location, read source.Options, top int) (*capacity.HostReport, error) {
+func (f *metricsFlags) report(ctx context.Context, c console, runs []*timeline.Run, read *readFlags, zone *time.Location, top int) (*capacity.HostReport, error) {
 	if len(f.specs) == 0 {
 		if len(f.memory)+len(f.hosts)+len(f.databases) > 0 {
 			return nil, usagef("--memory, --host and --database need --metrics")
@@ -46,7 +54,11 @@ func (f *metricsFlags) report(ctx context.Context, c console, runs []*timeline.R
 			return nil, usagef("--host %s must be written as SERVER=HOST", pair)
 		}
 	}
-	reading := hostload.Options{Zone: read.Zone, Encoding: read.Encoding, Memory: memory}
+	files, err := read.options(c)
+	if err != nil {
+		return nil, err
+	}
+	reading := hostload.Options{Zone: files.Zone, Encoding: files.Encoding, Memory: memory}
 	for _, run := range runs {
 		if end := run.Horizon(); end.Known() && end.Time().After(reading.To) {
 			reading.To = end.Time()

@@ -20,6 +20,8 @@ import (
 
 type whatIfFlags struct {
 	analysisFlags
+	metrics       metricsFlags
+	plan, servers string
 	changes       simulate.Changes
 	options       simulate.Options
 	threads       []int
@@ -45,7 +47,12 @@ With no change given, it tries a range of thread counts. Changes combine. Given 
 			if err := f.check(); err != nil {
 				return err
 			}
-			return f.with(ctx, c, files, func(r request) error { return f.predict(ctx, c, r) })
+			return f.with(ctx, c, files, func(r request) error {
+				if f.plan != "" {
+					return predictPlan(ctx, c, r, &f.output, f.plan, f.servers, f.store.config)
+				}
+				return f.predict(ctx, c, r)
+			})
 		}),
 	}
 	flags := command.Flags()
@@ -58,6 +65,12 @@ With no change given, it tries a range of thread counts. Changes combine. Given 
 	flags.StringVar(&f.window, "window", "", "say when the job's trend takes it past this `duration`, such as 6h")
 	flags.IntVar(&f.options.Threads, "had-threads", 0, "`number` of threads that the run had (default recorded, or inferred)")
 	flags.IntVar(&f.vcpus, "vcpus", 0, "`number` of vCPUs of the Matillion instance, which sets that")
+	flags.StringVar(&f.plan, "plan", "", "`file` of other servers, groups and schedules to try, on all the selected runs")
+	flags.StringVar(&f.servers, "servers", "", "`file` of the present servers, for --plan")
+	f.metrics.register(flags)
+	for _, name := range []string{"threads", "order", "speed-up", "concurrent", "grow", "alone", "window", "had-threads", "vcpus", "metrics", "memory", "host", "database"} {
+		command.MarkFlagsMutuallyExclusive("plan", name)
+	}
 	f.register(flags, "text", "json", "csv")
 	f.read.register(flags)
 	return command
@@ -79,6 +92,8 @@ func (f *whatIfFlags) check() error {
 	}
 	window, isDuration := config.ParseDuration(f.window)
 	switch {
+	case f.servers != "" && f.plan == "":
+		return usagef("--servers needs --plan")
 	case f.order != "best" && f.order != "observed":
 		return usagef("--order must be observed or best")
 	case f.changes.Grow != 0 && !isFactor(f.changes.Grow):
@@ -92,9 +107,19 @@ func (f *whatIfFlags) check() error {
 }
 
 func (f *whatIfFlags) predict(ctx context.Context, c console, r request) error {
-	replay, err := app.ToReplay(ctx, r.input, r.selection)
+	if err := f.output.resolve(f.metrics.paths()); err != nil {
+		return err
+	}
+	replay, err := app.ToReplay(ctx, r.input, r.selection, len(f.metrics.specs) > 0)
 	if err != nil {
 		return err
+	}
+	hosts, err := f.metrics.report(ctx, c, replay.Load, &f.read, r.options.Zone, 0)
+	if err != nil {
+		return err
+	}
+	if f.options.Saturation, _ = hosts.Saturation(replay.Run); hosts != nil && f.options.Saturation == 0 {
+		c.warn("the hosts' load does not clearly follow the threads, so the prediction does not use it")
 	}
 	model, err := replay.Model(f.vcpus, f.options)
 	if err != nil {

@@ -63,16 +63,21 @@ func Load(path string) (*Config, error) {
 	return c, nil
 }
 
-func (c *Config) parse(text []byte) error {
+func decode(text []byte, into any) error {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if err != nil {
 		return err
 	}
-	err = yaml.UnmarshalWithOptions(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), c, yaml.Strict())
+	err = yaml.UnmarshalWithOptions(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), into, yaml.Strict())
 	// The library's own text quotes the lines around the fault, which may hold a password.
 	if fault := yaml.Error(nil); errors.As(err, &fault) && fault.GetToken() != nil {
 		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, withoutValues(fault.GetMessage(), text))
-	} else if err != nil {
+	}
+	return err
+}
+
+func (c *Config) parse(text []byte) error {
+	if err := decode(text, c); err != nil {
 		return err
 	}
 	for name, source := range c.Sources {

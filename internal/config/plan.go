@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,10 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/goccy/go-yaml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"makespan/internal/simulate"
 )
@@ -61,13 +56,8 @@ func LoadPlan(path string) (simulate.Plan, error) {
 
 func parsePlan(text []byte) (simulate.Plan, error) {
 	var file planFile
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err == nil {
-		err = yaml.UnmarshalWithOptions(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), &file, yaml.Strict())
-	}
-	if fault := yaml.Error(nil); errors.As(err, &fault) && fault.GetToken() != nil {
-		err = fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, strings.Replace(fault.GetMessage(), "unknown field", "unknown key", 1))
-	} else if err == nil && len(file.Servers)+len(file.Jobs) == 0 {
+	err := decode(text, &file)
+	if err == nil && len(file.Servers)+len(file.Jobs) == 0 {
 		err = errors.New("a plan needs servers or jobs")
 	}
 	r := &Resolver{Err: err}

@@ -20,14 +20,17 @@ func CapacityJSON(w io.Writer, r *capacity.Report, configuration string, options
 		*capacity.Report
 		Configuration string `json:"configuration,omitempty"`
 		stamp
-	}{capacityVerdict(r), r, configuration, options.stamp()}, true)
+	}{withHostsVerdict(r), r, configuration, options.stamp()}, true)
 }
 
 // CapacityText writes a capacity report for a terminal.
 func CapacityText(w io.Writer, r *capacity.Report, configuration string, options Options) error {
 	out := planPage{page{Options: options}, r}
-	out.opening(capacityVerdict(r))
+	out.opening(withHostsVerdict(r))
 	out.lateStarts()
+	if r.Hosts != nil {
+		out.hosts(r.Hosts)
+	}
 	out.prediction()
 	if configuration != "" {
 		out.heading("The plan", "--format yaml prints this alone, for whatif --plan")
@@ -46,6 +49,13 @@ var waitCauseWords = map[simulate.WaitCause]string{
 
 func largestCauses(waits map[simulate.WaitCause]timeline.Millis) []simulate.WaitCause {
 	return slices.SortedFunc(maps.Keys(waits), func(a, b simulate.WaitCause) int { return cmp.Or(cmp.Compare(waits[b], waits[a]), cmp.Compare(a, b)) })
+}
+
+func withHostsVerdict(r *capacity.Report) []string {
+	if r.Hosts == nil || (r.Hosts.DatabaseBound && r.DatabaseBound) {
+		return capacityVerdict(r)
+	}
+	return append(capacityVerdict(r), hostsVerdict(r.Hosts)...)
 }
 
 func capacityVerdict(r *capacity.Report) []string {

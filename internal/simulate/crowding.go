@@ -99,6 +99,16 @@ func fitCrowding(own *view, peers []*view) crowdingFits {
 	return fits
 }
 
+// saturateAt takes it that a full host does no more work in all, unless the runs show otherwise. The number of tasks
+// that fill it comes from a line carried beyond the loads seen, so the range allows it to be a third out.
+func (f *crowdingFits) saturateAt(tasks float64) (used bool) {
+	if used = tasks > 0 && (!f.learned || (f.likeliest.Share == 0 && tasks >= float64(f.seen))); used {
+		at := func(tasks float64) Crowding { return Crowding{max(1, tasks), 1} }
+		f.likeliest, f.others, f.learned = at(tasks), []Crowding{at(tasks * 3 / 4), at(tasks * 4 / 3)}, true
+	}
+	return used
+}
+
 // misfit is the mean difference, weighted by work, between the logarithms of a task's work in two runs.
 func misfit(c Crowding, own *view, peers []*view) float64 {
 	var sum, weights float64

@@ -22,8 +22,8 @@ const MaxReplayError = 0.15
 type Options struct {
 	// Threads is the limit that the run had; 0 to use the recorded one, or else infer it.
 	Threads int
-	// Crowding, if set, is what the host's metrics show, and is used where the runs themselves show none.
-	Crowding *Crowding
+	// Saturation, if set, is how many tasks fill a host, by its metrics. It is used where the runs show no slowing.
+	Saturation float64
 }
 
 // Calibration says how a model was made, and how well it replays its run.
@@ -45,8 +45,9 @@ type Calibration struct {
 	LimitInferred bool   `json:"thread_limit_inferred"`
 	Delays        Delays `json:"delays"`
 	// Crowding is nil when it is not known, and is then assumed beyond PeakSeen.
-	Crowding *Crowding `json:"crowding"`
-	PeakSeen int       `json:"peak_seen"`
+	Crowding            *Crowding `json:"crowding"`
+	CrowdingFromMetrics bool      `json:"crowding_from_metrics"`
+	PeakSeen            int       `json:"peak_seen"`
 	// Stalls counts the tasks that waited long with a thread free and no known cause.
 	Stalls int `json:"unexplained_waits"`
 	// Colliding are the runs that are simulated with it, because they shared its locks.
@@ -97,12 +98,11 @@ func Calibrate(run *timeline.Run, others []*timeline.Run, options Options) (*Mod
 	}
 	own, peers := learn(run, others, options)
 	m := &Model{Run: run, given: options.Threads, members: []*member{own}, crowding: fitCrowding(own.view, peers)}
-	if c := options.Crowding; c != nil && (!m.crowding.learned || (m.crowding.likeliest.Share == 0 && c.Capacity >= float64(m.crowding.seen))) {
-		m.crowding.likeliest, m.crowding.learned = *options.Crowding, true
-	}
+	fromMetrics := m.crowding.saturateAt(options.Saturation)
 	m.Calibration = Calibration{
 		Observed: run.Elapsed(), Inferred: !run.HasDependencies, RunsCompared: len(peers), Delays: own.delays,
 		Limit: own.threads, LimitInferred: own.load.Inferred, PeakSeen: m.crowding.seen, Stalls: len(own.stalls), Colliding: []string{},
+		CrowdingFromMetrics: fromMetrics,
 	}
 	if m.crowding.learned {
 		m.Crowding = &m.crowding.likeliest

@@ -157,8 +157,11 @@ func TestCrowdingIsLearnedFromRunsAtTwoLoads(t *testing.T) {
 	if p := calibrated(t, onThreads(2), onThreads(4)).Predict(Scenario{Threads: 8}); p.Assumed || p.Low > 40_000 || p.High < 40_000 || p.Low < 35_000 {
 		t.Errorf("with evidence: %+v", p)
 	}
-	measured, _ := Calibrate(onThreads(2), nil, Options{Crowding: &Crowding{Capacity: 2, Share: 1}})
+	measured, _ := Calibrate(onThreads(2), nil, Options{Saturation: 2})
 	wantNear(t, "from metrics", measured.Predict(Scenario{Threads: 8}).Elapsed, 40_000)
+	if p := measured.Predict(Scenario{Threads: 8}); !measured.CrowdingFromMetrics || p.Low > 35_000 {
+		t.Errorf("the range should allow for a host with more room than its metrics suggest: %+v", p)
+	}
 }
 
 func TestAModelThatCannotReplayDeclines(t *testing.T) {
