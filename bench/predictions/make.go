@@ -29,7 +29,7 @@ type workload struct {
 
 var (
 	sleeping  = workload{"sleeping", 12, []int{2, 3, 4, 8}, 16, func(seconds float64) string { return fmt.Sprintf("sleep %.3f", seconds) }}
-	computing = workload{"computing", 3, []int{1, 2, 4, 8}, 1, func(seconds float64) string {
+	computing = workload{"computing", 8, []int{1, 2, 4, 8}, 1, func(seconds float64) string {
 		return fmt.Sprintf("for ((i = 0; i < %.0f; i++)); do :; done", seconds*250_000)
 	}}
 )

@@ -156,7 +156,7 @@ func trust(p *simulate.WhatIf) []string {
 	}
 	switch c := p.Crowding; {
 	case c == nil:
-		lines = append(lines, fmt.Sprintf("Nothing shows how tasks slow down with more than %d at once. It is assumed that they do not, and at the top of the range that a fifth of their time is shared.", p.PeakSeen))
+		lines = append(lines, fmt.Sprintf("Nothing shows how tasks slow down with more than %d at once. It is assumed that they do not, and at the top of the range that the host or database is already full. --metrics would tell.", p.PeakSeen))
 	case p.CrowdingFromMetrics:
 		lines = append(lines, fmt.Sprintf("If load keeps rising as the metrics show, a host is full at %.0f tasks at once, and more only slow each other. The range allows that to be a third out.", c.Capacity))
 	case c.Share == 0:

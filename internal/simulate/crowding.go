@@ -24,9 +24,6 @@ func (c Crowding) slowdown(running int) float64 {
 	return 1 - c.Share + c.Share*float64(running)/c.Capacity
 }
 
-// assumedShare is the slowing that is allowed for beyond any load that has been seen.
-const assumedShare = 0.2
-
 // workOf returns a function for the time that a stretch of a run would have taken without crowding.
 func (c Crowding) workOf(v *view) func(from, to timeline.Instant) float64 {
 	if c.slowdown(v.load.Peak) == 1 {

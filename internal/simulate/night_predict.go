@@ -87,7 +87,8 @@ func (n *Night) Predict(plan Plan) NightPrediction {
 	central := n.Try(plan)
 	p := NightPrediction{NightSummary: central.NightSummary, Unserved: central.Unserved}
 	peak := func(o *NightOutcome) float64 { return float64(slices.Max(append(o.TotalLoad(), 1))) }
-	slowing := assumedShare * (peak(central)/max(peak(n.Try(n.estate.Present)), float64(LoadSlot)) - 1)
+	const sharedByServers = 0.2 // of each task's time
+	slowing := sharedByServers * (peak(central)/max(peak(n.Try(n.estate.Present)), float64(LoadSlot)) - 1)
 	ranked := false
 	for _, job := range plan.Jobs {
 		ranked = ranked || job.Priority != ""

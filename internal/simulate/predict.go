@@ -117,7 +117,8 @@ func (m *Model) outcomes(s Scenario) []float64 {
 		done := trial.run()
 		if list = append(list, trial.elapsed(done, trial.crowding)); i == 0 {
 			if assuming = list[0]; s.Threads > m.crowding.seen && v.crowding.Share == 0 {
-				assuming = trial.elapsed(done, Crowding{float64(m.crowding.seen), assumedShare})
+				// Nothing rules out that a processor or the database was just full at the highest load seen.
+				assuming = trial.elapsed(done, Crowding{float64(m.crowding.seen), 1})
 			}
 		}
 	}
