@@ -32,6 +32,7 @@ func matillionCases() []comparison {
 		{name: "Matillion, 2,000 runs (996,000 tasks), `--all`", input: grown("--runs 2000"), ours: summary, theirs: duckdb},
 		{name: "Matillion, the latest of those runs in full", input: grown("--runs 2000"), ours: full, theirs: duckdb},
 		{name: "Matillion, one run of 499,001 tasks in full", input: grown("--runs 1 --loops 1000"), ours: full, theirs: duckdb},
+		{name: "`whatif`, the curve for that run", input: grown("--runs 1 --loops 1000"), ours: `makespan whatif "$INPUT"`},
 		{name: "Matillion, one run of 498 tasks in full", input: grown("--runs 1"), ours: full, theirs: duckdb},
 	}
 	for _, shape := range []string{"wide", "deep", "chained"} {

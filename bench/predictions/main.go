@@ -25,7 +25,7 @@ import (
 
 var (
 	only    = flag.String("only", "", "measure only the cases whose names match this `regexp`")
-	seed    = flag.Uint64("seed", 200, "seed of the first random graph")
+	seed    = flag.Uint64("seed", 300, "seed of the first random graph")
 	folder  = flag.String("folder", ".cache/bench", "where the runs under make are kept")
 	verbose = flag.Bool("v", false, "print every prediction")
 )

@@ -49,6 +49,8 @@ type crowdingFits struct {
 	learned bool
 	// seen is the highest load in any of the runs.
 	seen int
+	// scatter is how much a task's work differs between the runs, beyond what crowding explains.
+	scatter float64
 }
 
 // maxFitted is the most tasks that crowding is fitted to.
@@ -80,11 +82,16 @@ func fitCrowding(own *view, peers []*view) crowdingFits {
 		}
 	}
 	best := slices.MinFunc(trials, func(a, b trial) int { return cmp.Compare(a.misfit, b.misfit) })
+	fits.scatter = best.misfit
 	// No crowding is preferred unless some explains clearly more.
-	if fits.likeliest = best.Crowding; trials[0].misfit < 1.25*best.misfit+0.02 {
-		fits.likeliest = Crowding{}
-	}
+	crowded := trials[0].misfit >= 1.25*best.misfit+0.02
 	trials = slices.DeleteFunc(trials, func(t trial) bool { return t.misfit > 1.25*best.misfit+0.01 })
+	if crowded {
+		// Two loads fit many curves equally. The hardest bottleneck among them promises least from more threads.
+		hardest := slices.MaxFunc(trials, func(a, b trial) int { return cmp.Compare(a.Share, b.Share) }).Share
+		alike := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.Share < hardest })
+		fits.likeliest = alike[len(alike)/2].Crowding
+	}
 	for _, at := range []int{2, 4 * fits.seen} {
 		harsher := func(a, b trial) int { return cmp.Compare(a.slowdown(at), b.slowdown(at)) }
 		for _, t := range []trial{slices.MinFunc(trials, harsher), slices.MaxFunc(trials, harsher)} {

@@ -151,12 +151,13 @@ func TestCrowdingIsLearnedFromRunsAtTwoLoads(t *testing.T) {
 		return run
 	}
 	alone := calibrated(t, onThreads(2)).Predict(Scenario{Threads: 8})
-	if !alone.Assumed || alone.High < alone.Elapsed*3/2 {
+	if !alone.Assumed || alone.High < 40_000 {
 		t.Errorf("with no evidence: %+v", alone)
 	}
 	if p := calibrated(t, onThreads(2), onThreads(4)).Predict(Scenario{Threads: 8}); p.Assumed || p.Low > 40_000 || p.High < 40_000 || p.Low < 35_000 {
 		t.Errorf("with evidence: %+v", p)
 	}
+	wantNear(t, "between two loads", calibrated(t, onThreads(4), onThreads(1)).Predict(Scenario{Threads: 2}).Elapsed, 40_000)
 	measured, _ := Calibrate(onThreads(2), nil, Options{Saturation: 2})
 	wantNear(t, "from metrics", measured.Predict(Scenario{Threads: 8}).Elapsed, 40_000)
 	if p := measured.Predict(Scenario{Threads: 8}); !measured.CrowdingFromMetrics || p.Low > 35_000 {

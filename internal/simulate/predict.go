@@ -136,8 +136,8 @@ func (m *Model) summarise(s Scenario, outcomes []float64) (central, low, high ti
 	return round(sum / count), round(slices.Min(outcomes)), round(slices.Max(outcomes))
 }
 
-// nightly is the share by which the same work differs from one run to the next, at the least.
-const nightly = 0.015
+// The same work differs from one run to the next by a share between these, as the scatter of its tasks suggests.
+const leastNightly, mostNightly = 0.015, 0.05
 
 // Predict says how long the run would take in a scenario. Its range is widened by the replay's own error.
 func (m *Model) Predict(s Scenario) (p Prediction) {
@@ -148,8 +148,9 @@ func (m *Model) Predict(s Scenario) (p Prediction) {
 		unchanged = m.unchanged[1]()
 	}
 	p.Saving, p.Assumed = unchanged-p.Elapsed, outcomes[len(outcomes)-1] > outcomes[0]+1
-	margin := timeline.Millis((m.miss + nightly) * float64(p.Elapsed))
-	p.Low, p.High = max(0, p.Low-margin), p.High+margin
+	nightly := min(max(leastNightly, m.crowding.scatter/2), mostNightly)
+	margin := func(of timeline.Millis) timeline.Millis { return timeline.Millis((m.miss + nightly) * float64(of)) }
+	p.Low, p.High = max(0, p.Low-margin(p.Elapsed)), p.High+margin(p.High)
 	return p
 }
 

@@ -24,7 +24,7 @@ func (m *Model) build(members []*member, s Scenario, v variant) world {
 	if s.Alone || s.NoLocks {
 		members = members[:1]
 	}
-	w := world{graph: &graph{}, crowding: v.crowding, handover: members[0].delays.Handover}
+	w := world{graph: &graph{}, crowding: v.crowding, handover: members[0].uncrowded(v.crowding).Handover}
 	w.site = site{groups: len(members) + 1, firstReady: members[0].orderings[v.ordering].firstReady}
 	locks, zero := map[string]int32{}, m.Run.Start
 	for _, each := range members {
@@ -57,9 +57,18 @@ func (m *Model) build(members []*member, s Scenario, v variant) world {
 	return w
 }
 
+// uncrowded returns the delays without the slowing that they were measured under, which the clock adds again.
+func (m *member) uncrowded(c Crowding) Delays {
+	d := m.delays
+	if d.Tick == 0 {
+		d.Handover = timeline.Millis(math.Round(float64(d.Handover) / c.slowdown(m.load.Peak)))
+	}
+	return d
+}
+
 func (m *member) recipe(s Scenario, v variant, group int32) recipe {
 	ranks, workOf := m.orderings[min(v.ordering, len(m.orderings)-1)].ranks, v.crowding.workOf(m.view)
-	r := recipe{view: m.view, needs: m.tight, delays: m.delays, group: func(int32) int32 { return group }, rank: func(task int32) int32 { return ranks[task] }}
+	r := recipe{view: m.view, needs: m.tight, delays: m.uncrowded(v.crowding), group: func(int32) int32 { return group }, rank: func(task int32) int32 { return ranks[task] }}
 	if v.loose && s.changesTasks() {
 		r.needs = m.loose
 	} else if v.loose {
