@@ -2,7 +2,6 @@ package advice
 
 import (
 	"fmt"
-	"slices"
 
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
@@ -81,7 +80,7 @@ func (s *subject) stepsOf(parent int32, steps []int32) []int32 {
 			steps = append(steps, child)
 		}
 	}
-	slices.SortStableFunc(steps[from:], s.byStart)
+	timeline.SortTasks(steps[from:], s.run.StartOf, s.byStart)
 	return steps
 }
 

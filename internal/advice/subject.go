@@ -111,7 +111,7 @@ func (s *subject) workOf(tasks []int32) (total timeline.Millis) {
 }
 
 func (s *subject) byStart(a, b int32) int {
-	return cmp.Or(cmp.Compare(s.run.Tasks[a].Start, s.run.Tasks[b].Start), cmp.Compare(s.run.EndOf(a), s.run.EndOf(b)))
+	return cmp.Or(cmp.Compare(s.run.Tasks[a].Start, s.run.Tasks[b].Start), cmp.Compare(s.run.EndOf(a), s.run.EndOf(b)), cmp.Compare(a, b))
 }
 
 // among returns a quick test for some tasks, in the form that a scenario takes.

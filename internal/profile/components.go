@@ -123,7 +123,7 @@ func (a *analysis) rankComponents(p *Profile) {
 	for i, c := range t.totals {
 		times[i] = c.time
 	}
-	sortTimes(times)
+	timeline.SortTimes(times)
 	for rest := p.Work; rest > p.Work/5; p.ComponentsFor80++ {
 		rest -= times[len(times)-1-p.ComponentsFor80]
 	}

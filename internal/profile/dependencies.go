@@ -134,7 +134,7 @@ func (n *inferred) siblingsUnder(parent int32) *siblings {
 	if n.run.Scheduler.NumbersOnQueueing {
 		family.queuedBy = n.overtaken(family.byEnd)
 	}
-	n.sortByEnd(family.byEnd)
+	timeline.SortTasks(family.byEnd, n.run.EndOf, n.compareEnds)
 	family.searched, n.siblings[parent] = len(family.byEnd), family
 	return family
 }

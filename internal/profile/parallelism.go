@@ -48,7 +48,7 @@ func (l *levels) add(s span) {
 }
 
 func (l *levels) sort() {
-	together(len(l.starts), func() { sortTimes(l.starts) }, func() { sortTimes(l.ends) })
+	together(len(l.starts), func() { timeline.SortTimes(l.starts) }, func() { timeline.SortTimes(l.ends) })
 }
 
 // steps yields the stretches of a window, in order, with the number of tasks running in each.

@@ -187,20 +187,6 @@ func TestCriticalPathMatchesARecursiveWalk(t *testing.T) {
 	})
 }
 
-func TestRadixSortMatchesTheLibrary(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, spread := range []int64{1, 2, 4096, 4097, 1 << 30, 1 << 62} {
-		values := make([]int64, 2*large)
-		for i := range values {
-			values[i] = random.Int64N(spread) - spread/2
-		}
-		want := slices.Sorted(slices.Values(values))
-		if sortTimes(values); !slices.Equal(values, want) {
-			t.Errorf("not sorted with a spread of %d", spread)
-		}
-	}
-}
-
 func TestSpansMatchSetsOfMilliseconds(t *testing.T) {
 	bits := func(list []span) (set uint64) {
 		for _, s := range list {

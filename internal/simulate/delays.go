@@ -123,7 +123,7 @@ func isMarker(run *timeline.Run, task int32) bool {
 
 // waitForThreads moves each leaf's ready time on to when a thread was free for it. It reorders leaves.
 func waitForThreads(run *timeline.Run, leaves []int32, threads int, ready []timeline.Instant) {
-	slices.SortFunc(leaves, func(a, b int32) int { return cmp.Compare(run.Tasks[a].Start, run.Tasks[b].Start) })
+	timeline.SortTasks(leaves, run.StartOf, func(a, b int32) int { return cmp.Compare(run.StartOf(a), run.StartOf(b)) })
 	var ends dispatch.Heap
 	for _, leaf := range leaves {
 		for range min(max(1, int(run.Tasks[leaf].Slots)), threads) {

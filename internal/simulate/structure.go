@@ -119,7 +119,7 @@ func (n *inference) order(views [][]sighting, own []sighting) {
 			n.byEnd = append(n.byEnd, int32(i))
 		}
 	}
-	slices.SortFunc(n.byEnd, func(a, b int32) int {
+	timeline.SortTasks(n.byEnd, func(task int32) timeline.Instant { return first[task].end }, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(first[a].end, first[b].end), cmp.Compare(first[a].start, first[b].start), cmp.Compare(a, b))
 	})
 	// Looking back a bounded way keeps wide runs linear. What is further back has nearly always ended anyway.

@@ -172,6 +172,9 @@ func (r *Run) DependenciesOf(task int32) []Dependency {
 	return r.Dependencies[from:to]
 }
 
+// StartOf returns when a task started.
+func (r *Run) StartOf(task int32) Instant { return r.Tasks[task].Start }
+
 // EndOf returns when the task at an index stopped working, as far as is known. A task with no end that may still be
 // running lasts as long as its parent or the run; any other has no length. One that never started has no end.
 func (r *Run) EndOf(index int32) Instant {
