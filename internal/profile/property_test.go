@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	mathbits "math/bits"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
