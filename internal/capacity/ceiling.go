@@ -38,10 +38,13 @@ func (s *search) ceiling() (c Ceiling) {
 	if s.now.Late-floor < s.worthwhile() {
 		return c // what is left is not for want of threads
 	}
-	var waited, starved timeline.Millis
+	var waited, starved, untried timeline.Millis
 	for slot, waiting := range queues[0].waiting {
-		if waited += waiting; !s.databaseAllows(s.plan, s.timeOf(slot), ThreadStep) {
+		t := s.timeOf(slot)
+		if waited += waiting; !s.databaseAllows(s.plan, t, ThreadStep) && !s.limits.DatabaseUntried[t/60] {
 			starved += waiting
+		} else if s.limits.Untried[t/60] || s.limits.DatabaseUntried[t/60] {
+			untried += waiting
 		}
 	}
 	goal, pooled := floor+max(s.worthwhile(), (s.now.Late-floor)/10), s.plan.Clone()
@@ -52,7 +55,7 @@ func (s *search) ceiling() (c Ceiling) {
 		// The threads that there are would do if every server took every group, so nothing needs buying.
 	case starved > waited/2:
 		c.DatabaseBound = true
-	case slices.ContainsFunc(servers, func(name string) bool { _, measured := s.limits.Threads[name]; return !measured }):
+	case untried > waited/2 || slices.ContainsFunc(servers, func(name string) bool { _, measured := s.limits.Threads[name]; return !measured }):
 		c.Unmeasured = true
 	case !slices.ContainsFunc(slices.Collect(maps.Keys(s.limits.Threads)), func(name string) bool { return s.canRaise(name, queues[0]) }):
 		count, outcome := s.fewestServers(size, goal)

@@ -63,8 +63,9 @@ type HostProfile struct {
 	// Candidate is set for a host, other than a database's, with a quiet stretch and no unknown resource.
 	Candidate bool `json:"candidate"`
 	// Limit is the most threads by hour, and Basis says how it was found. It is nil when nothing shows it.
-	Limit *[24]int   `json:"thread_limit_by_hour"`
-	Basis LimitBasis `json:"thread_limit_basis,omitempty"`
+	Limit   *[24]int   `json:"thread_limit_by_hour"`
+	Basis   LimitBasis `json:"thread_limit_basis,omitempty"`
+	untried [24]bool
 
 	load     [len(hostload.Resources)][]hostload.Point
 	pressure hostPressure

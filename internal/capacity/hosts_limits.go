@@ -36,7 +36,7 @@ func (h *HostProfile) findLimit() {
 	case h.Candidate && len(h.Servers) == 0:
 		for hour := range limit {
 			if slices.ContainsFunc(h.Quiet, func(s QuietStretch) bool { return s.Minutes == 24*60 || s.holds(hour) }) {
-				limit[hour], h.Limit, h.Basis = ThreadStep, &limit, LimitFirstStep
+				limit[hour], h.untried[hour], h.Limit, h.Basis = ThreadStep, true, &limit, LimitFirstStep
 			}
 		}
 		return
@@ -51,7 +51,7 @@ func (h *HostProfile) findLimit() {
 		h.Basis = LimitSeen
 	}
 	for hour := range limit {
-		limit[hour] = h.limitAt(hour)
+		limit[hour], h.untried[hour] = h.limitAt(hour)
 	}
 	if h.Limit = &limit; h.Basis == LimitFitted && slices.Max(limit[:]) > h.MostThreads+ThreadStep {
 		h.Basis = LimitExtrapolated
@@ -64,7 +64,8 @@ func (h *HostProfile) overTarget() bool {
 	})
 }
 
-func (h *HostProfile) limitAt(hour int) int {
+// limitAt also reports whether the limit is only as far as the evidence reaches, rather than where the host is full.
+func (h *HostProfile) limitAt(hour int) (threads int, untried bool) {
 	seen := float64(max(h.MostThreads, ThreadStep))
 	most := float64(h.MostThreads + ThreadStep)
 	if h.Basis == LimitSeen {
@@ -73,7 +74,7 @@ func (h *HostProfile) limitAt(hour int) int {
 		// A ceiling of one step more would hold back every server for the sake of a database with room.
 		most = math.Inf(1)
 	}
-	present := 0.0
+	present, full := 0.0, float64(math.MaxInt32)
 	if h.Threads[hour] != nil {
 		present = *h.Threads[hour]
 	}
@@ -82,16 +83,17 @@ func (h *HostProfile) limitAt(hour int) int {
 		case load == nil:
 			most = min(most, seen)
 		case p.followsThreads():
-			most = min(most, (Target-*p.base[hour])/p.Cost.Percent)
+			full = min(full, (Target-*p.base[hour])/p.Cost.Percent)
 		case *load >= Target:
-			most = min(most, present*Target / *load)
+			full = min(full, present*Target / *load)
 		case p.Cost == nil:
 			most = min(most, seen)
 		case p.Cost.planned() > 0:
 			most = min(most, present+(Target-*load)/p.Cost.planned())
 		}
 	}
-	return inSteps(most)
+	threads = inSteps(min(most, full))
+	return threads, threads < inSteps(full)
 }
 
 // addLimit deals a host's steps out among its servers.
@@ -101,9 +103,11 @@ func (r *HostReport) addLimit(host *HostProfile) {
 	}
 	if host.Database {
 		ceiling := *host.Limit
-		if other := r.Limits.Database; other != nil {
-			for hour := range ceiling {
-				ceiling[hour] = min(ceiling[hour], other[hour])
+		for hour := range ceiling {
+			if other := r.Limits.Database; other != nil && other[hour] < ceiling[hour] {
+				ceiling[hour] = other[hour]
+			} else {
+				r.Limits.DatabaseUntried[hour] = host.untried[hour]
 			}
 		}
 		r.Limits.Database = &ceiling
@@ -115,6 +119,9 @@ func (r *HostReport) addLimit(host *HostProfile) {
 	}
 	if r.Limits.Threads == nil {
 		r.Limits.Threads = map[string][24]int{}
+	}
+	for hour, untried := range host.untried {
+		r.Limits.Untried[hour] = r.Limits.Untried[hour] || untried
 	}
 	for i, server := range servers {
 		var share [24]int

@@ -14,4 +14,6 @@ type Limits struct {
 	Threads map[string][24]int
 	// Database is the most threads over all servers that keep the database within Target; nil when not known.
 	Database *[24]int
+	// These mark the hours when a server's limit, or the database's, is only caution: it may have more room.
+	Untried, DatabaseUntried [24]bool
 }

@@ -85,6 +85,8 @@ func capacityVerdict(r *capacity.Report) []string {
 		lines = append(lines, "The database is the limit: more threads or servers will not help with the lateness that is left.")
 	case r.MoreServers > 0:
 		lines = append(lines, fmt.Sprintf("The hardware is the limit: the lateness that is left needs %s of %s.", count(r.MoreServers, "more server"), count(r.ServerThreads, "thread")))
+	case r.Unmeasured && r.Hosts != nil:
+		lines = append(lines, "More threads would cut what is left, but the metrics do not yet show whether there is room: fill in what they lack, or measure again under this plan.")
 	case r.Unmeasured:
 		lines = append(lines, "More threads would cut what is left, but only the hosts' metrics can show that there is room for them.")
 	}
