@@ -82,6 +82,9 @@ func TestHostsFindPlantedCosts(t *testing.T) {
 			if got := r.Limits.Threads["01@aos4"][3]; got != c.threads || ceiling != c.ceiling {
 				t.Errorf("%d threads and a ceiling of %d", got, ceiling)
 			}
+			if r.Limits.Untried[3] != (c.threads == 12) || r.Limits.DatabaseUntried[3] {
+				t.Errorf("only a limit of one step more is caution: %+v", r.Limits)
+			}
 			if got, ok := r.Saturation(runs[1]); !ok || math.Abs(got/c.saturation-1) > 0.03 {
 				t.Errorf("saturates at %v, %v", got, ok)
 			}
