@@ -88,6 +88,16 @@ func related(ctx context.Context, l library, run *history.Record) ([]*history.Re
 	return append(alike, slices.DeleteFunc(overlapping, func(other *history.Record) bool { return !profile.SharesLocks(&run.Header, &other.Header) })...), err
 }
 
+// loadAmong returns a run, and all those that help to explain it, itself included.
+func loadAmong(ctx context.Context, l library, chosen *history.Record) (*timeline.Run, []*timeline.Run, error) {
+	neighbours, err := related(ctx, l, chosen)
+	if err != nil {
+		return nil, nil, err
+	}
+	runs, all, err := loadOnce(ctx, l, append(neighbours, chosen)...)
+	return runs[chosen.Key], all, err
+}
+
 // loadOnce loads each of the records once, and returns the runs by their keys.
 func loadOnce(ctx context.Context, l library, records ...*history.Record) (map[int64]*timeline.Run, []*timeline.Run, error) {
 	byKey := map[int64]*timeline.Run{}

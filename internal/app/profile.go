@@ -22,16 +22,12 @@ func Profile(ctx context.Context, in Input, selection Selection, options profile
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	neighbours, err := related(ctx, l, chosen)
+	run, all, err := loadAmong(ctx, l, chosen)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	runs, all, err := loadOnce(ctx, l, append(neighbours, chosen)...)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	p := profile.Explain(runs[chosen.Key], all, options)
-	return p, advice.For(runs[chosen.Key], all, p), others, nil
+	p := profile.Explain(run, all, options)
+	return p, advice.For(run, all, p), others, nil
 }
 
 // Summaries profiles every selected run, oldest first, holding the tasks of only a few at a time.

@@ -42,11 +42,7 @@ func ToReplay(ctx context.Context, in Input, selection Selection, withLoad bool)
 	if err != nil {
 		return nil, err
 	}
-	neighbours, err := related(ctx, l, chosen)
-	if err != nil {
-		return nil, err
-	}
-	runs, all, err := loadOnce(ctx, l, append(neighbours, chosen)...)
+	run, all, err := loadAmong(ctx, l, chosen)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +50,7 @@ func ToReplay(ctx context.Context, in Input, selection Selection, withLoad bool)
 		Jobs: func(job timeline.Job) bool { return job == chosen.Job }, States: []timeline.State{timeline.Succeeded, timeline.Unknown},
 		Began: &history.Period{From: timeline.NoTime, To: chosen.Began()}, Limit: trendRuns,
 	})
-	r := &Replay{Run: runs[chosen.Key], Others: all}
+	r := &Replay{Run: run, Others: all}
 	for _, record := range slices.DeleteFunc(earlier, func(r *history.Record) bool { return !r.Start.Known() }) {
 		r.Earlier = append(r.Earlier, &record.Header)
 	}

@@ -56,9 +56,6 @@ func New(tasks []Task, servers []Server, groups int, quotas []int32) *Dispatcher
 // SetThreads changes a server's limit. A lower one starts nothing until enough has ended, and stops nothing.
 func (d *Dispatcher) SetThreads(server int, threads int32) { d.servers[server].threads = threads }
 
-// Busy returns the threads in use on a server.
-func (d *Dispatcher) Busy(server int) int32 { return d.servers[server].busy }
-
 // Ready queues a task. The lowest rank goes first.
 func (d *Dispatcher) Ready(task int32, rank int64) {
 	d.groups[d.tasks[task].Group].Push(Entry{rank, task})

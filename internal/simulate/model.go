@@ -123,7 +123,7 @@ func Calibrate(run *timeline.Run, others []*timeline.Run, options Options) (*Mod
 			return central
 		})
 	}
-	m.validate(others, options)
+	m.validate(peers)
 	return m, nil
 }
 
@@ -185,12 +185,12 @@ func (m *Model) chooseOrdering() {
 }
 
 // validate replays the run with nothing changed, and with any inferred dependencies taken from the job's other runs.
-func (m *Model) validate(others []*timeline.Run, options Options) {
+func (m *Model) validate(peers []*view) {
 	blind := *m
 	m.Validated = !m.Inferred
 	if m.Inferred && m.RunsCompared > 0 {
 		own := *m.members[0]
-		own.structures = infer(own.view, peerViews(m.Run, others, options))
+		own.structures = infer(own.view, peers)
 		blind.members = append([]*member{&own}, m.members[1:]...)
 		m.Validated = own.borrowed < m.Observed/5
 	}

@@ -31,3 +31,15 @@ type Pull struct {
 	// Progress reports the steps done so far, of a total that may grow.
 	Progress func(done, total int)
 }
+
+// SinceBy returns Since, or earlier by as much as a server whose clock reads now is behind ours.
+func (p Pull) SinceBy(now timeline.Instant) timeline.Instant {
+	return min(p.Since, now.Add(p.Since.Sub(p.Now)))
+}
+
+// KeyOf returns a run's key without its source, which the store names and a connector does not know.
+func KeyOf(h *timeline.Header) timeline.Key {
+	key := h.Key()
+	key.Job.Source = ""
+	return key
+}

@@ -46,7 +46,7 @@ func newSyncer(c *connector, a *api, pull source.Pull) *syncer {
 		fetched: map[runKey]bool{}, emitted: map[fingerprint]bool{}, owed: map[runKey]bool{},
 	}
 	var readable bool
-	since := min(pull.Since, s.now.Add(pull.Since.Sub(pull.Now)))
+	since := pull.SinceBy(s.now)
 	if s.cursor, readable = resume(pull.Cursor, c.patterns, since, s.now); !readable {
 		c.options.Warnf("the saved position in Airflow's history could not be read; loading it afresh")
 	}

@@ -36,20 +36,13 @@ func newSyncer(client *Client, pull source.Pull, now timeline.Instant) *syncer {
 		client.options.Warnf("the saved position in Matillion's history could not be read; loading it afresh")
 	}
 	for i := range pull.Unfinished {
-		s.unlisted[keyOf(&pull.Unfinished[i])] = true
+		s.unlisted[source.KeyOf(&pull.Unfinished[i])] = true
 	}
 	return s
 }
 
-// keyOf leaves out the source, which the store names as it likes.
-func keyOf(h *timeline.Header) timeline.Key {
-	key := h.Key()
-	key.Job.Source = ""
-	return key
-}
-
 func (s *syncer) run(ctx context.Context, projects []project) error {
-	since := min(s.pull.Since, s.now.Add(s.pull.Since.Sub(s.pull.Now)))
+	since := s.pull.SinceBy(s.now)
 	plans := make([]plan, len(projects))
 	for i, p := range projects {
 		plans[i] = s.cursor.plan(p, since, s.now)
@@ -67,7 +60,7 @@ func (s *syncer) run(ctx context.Context, projects []project) error {
 		}
 	}
 	for i := range s.pull.Unfinished {
-		if stored := &s.pull.Unfinished[i]; s.unlisted[keyOf(stored)] && !failed[project{stored.Namespace, stored.Project}] {
+		if stored := &s.pull.Unfinished[i]; s.unlisted[source.KeyOf(stored)] && !failed[project{stored.Namespace, stored.Project}] {
 			if faults = errors.Join(faults, s.refetch(ctx, stored)); s.storeErr != nil || ctx.Err() != nil {
 				return cmp.Or(s.storeErr, faults, ctx.Err())
 			}
@@ -104,7 +97,7 @@ func (s *syncer) readProject(ctx context.Context, p plan) error {
 }
 
 func (s *syncer) emit(run *timeline.Run) error {
-	delete(s.unlisted, keyOf(&run.Header))
+	delete(s.unlisted, source.KeyOf(&run.Header))
 	s.storeErr = s.pull.Emit(run)
 	return s.storeErr
 }
@@ -125,7 +118,7 @@ func (s *syncer) refetch(ctx context.Context, stored *timeline.Header) error {
 	run, err := s.client.lookUp(ctx, stored.ID)
 	if err == nil && run != nil {
 		// An instance that was rebuilt gives its ids out again.
-		if keyOf(&run.Header) != keyOf(stored) {
+		if source.KeyOf(&run.Header) != source.KeyOf(stored) {
 			return s.gone(stored)
 		}
 		// The windows should have held it, so the offset is in doubt.

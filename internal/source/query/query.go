@@ -104,7 +104,7 @@ func (c *connector) Sync(ctx context.Context, pull source.Pull) error {
 		pull.Progress(i+1, len(runs))
 	}
 	for i := range pull.Unfinished {
-		if stored := &pull.Unfinished[i]; returned[keyOf(stored)] == nil {
+		if stored := &pull.Unfinished[i]; returned[source.KeyOf(stored)] == nil {
 			if err := pull.Gone(stored); err != nil {
 				return err
 			}
@@ -130,17 +130,10 @@ func cursorAfter(cursor timeline.Instant, runs []*timeline.Run, now timeline.Ins
 	return min(cursor, unfinished.Or(cursor))
 }
 
-// keyOf leaves out the source, which the store names.
-func keyOf(header *timeline.Header) timeline.Key {
-	key := header.Key()
-	key.Job.Source = ""
-	return key
-}
-
 func byKey(runs []*timeline.Run) map[timeline.Key]*timeline.Run {
 	index := make(map[timeline.Key]*timeline.Run, len(runs))
 	for _, run := range runs {
-		index[keyOf(&run.Header)] = run
+		index[source.KeyOf(&run.Header)] = run
 	}
 	return index
 }
@@ -160,7 +153,7 @@ func (c *connector) wholeRuns(ctx context.Context, from timeline.Instant) ([]*ti
 		}
 		index := byKey(wider)
 		for i, run := range runs {
-			if runs[i] = index[keyOf(&run.Header)]; runs[i] == nil {
+			if runs[i] = index[source.KeyOf(&run.Header)]; runs[i] == nil {
 				return nil, fmt.Errorf("run %s of %s is not returned for an earlier :since; the query needs a run column, and :since must be only a lower bound", run.ID, run.Name)
 			}
 		}
