@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"cmp"
 	"fmt"
 
 	"makespan/internal/simulate"
@@ -9,7 +8,7 @@ import (
 
 const collidingRuns = "colliding-runs"
 
-func (s *subject) lockNoun() string { return cmp.Or(s.run.Scheduler.LockNoun, "lock") }
+func (s *subject) lockNoun() string { return s.run.Scheduler.LockWord() }
 
 // collision prices running alone. Who gets a lock is chance, so its range is that of the replays together.
 func (s *subject) collision(prices pricer) []Advice {

@@ -89,7 +89,7 @@ func (s *subject) evenestCut(steps []int32) (best cut) {
 	if len(steps) < 2 {
 		return best
 	}
-	slack := min(s.run.Scheduler.Handover/20, 10)
+	slack := s.run.Scheduler.Slack()
 	begin, end := s.run.Tasks[steps[0]].Start, s.run.EndOf(steps[len(steps)-1])
 	for i, step := range steps[1:] {
 		t, lastEnd := &s.run.Tasks[step], s.run.EndOf(steps[i])

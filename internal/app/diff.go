@@ -45,7 +45,7 @@ func Diff(ctx context.Context, in Input, selection Selection, against string, op
 
 func usualRuns(ctx context.Context, l library, run *history.Record) ([]*history.Record, error) {
 	records, err := around(ctx, l, history.Query{
-		Jobs: func(job timeline.Job) bool { return job == run.Job }, States: []timeline.State{timeline.Succeeded, timeline.Unknown},
+		Jobs: func(job timeline.Job) bool { return job == run.Job }, States: notFaulted,
 	}, run.Began(), profile.UsualRuns)
 	var candidates []*timeline.Header
 	for _, record := range records {

@@ -10,6 +10,9 @@ import (
 	"makespan/internal/timeline"
 )
 
+// notFaulted are the states of a run that can stand for its job. Some histories record no state.
+var notFaulted = []timeline.State{timeline.Succeeded, timeline.Unknown}
+
 // A library finds runs by their headers, and gives the tasks of only those that are asked for.
 type library interface {
 	Find(ctx context.Context, query history.Query) ([]*history.Record, error)

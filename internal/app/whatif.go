@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	"makespan/internal/history"
+	"makespan/internal/hostload"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
 
 // trendRuns is how many of a job's latest runs its trend is fitted to.
 const trendRuns = 400
-
-const loadSpan = 61 * timeline.Day
 
 // Replay is a selected run, ready to be modelled.
 type Replay struct {
@@ -33,7 +32,7 @@ func ToReplay(ctx context.Context, in Input, selection Selection, withLoad bool)
 	chosen, _, err := selection.choose(ctx, l)
 	if err == nil && !chosen.End.Known() && selection.Run == "" {
 		query := selection.Query()
-		query.Limit, query.States = 1, []timeline.State{timeline.Succeeded, timeline.Unknown}
+		query.Limit, query.States = 1, notFaulted
 		var ended []*history.Record
 		if ended, err = l.Find(ctx, query); len(ended) > 0 {
 			chosen = ended[0]
@@ -47,7 +46,7 @@ func ToReplay(ctx context.Context, in Input, selection Selection, withLoad bool)
 		return nil, err
 	}
 	earlier, err := l.Find(ctx, history.Query{
-		Jobs: func(job timeline.Job) bool { return job == chosen.Job }, States: []timeline.State{timeline.Succeeded, timeline.Unknown},
+		Jobs: func(job timeline.Job) bool { return job == chosen.Job }, States: notFaulted,
 		Began: &history.Period{From: timeline.NoTime, To: chosen.Began()}, Limit: trendRuns,
 	})
 	r := &Replay{Run: run, Others: all}
@@ -59,7 +58,7 @@ func ToReplay(ctx context.Context, in Input, selection Selection, withLoad bool)
 	}
 	around, err := l.Find(ctx, history.Query{
 		Jobs:  func(job timeline.Job) bool { return job.Source == chosen.Source },
-		Began: &history.Period{From: chosen.Began().Add(-loadSpan), To: chosen.Began().Add(loadSpan)},
+		Began: &history.Period{From: chosen.Began().Add(-hostload.Period), To: chosen.Began().Add(hostload.Period)},
 	})
 	if err == nil {
 		r.Load, err = l.load(ctx, around)

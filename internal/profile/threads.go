@@ -53,11 +53,9 @@ func (a *analysis) slotsInUse() levels {
 // maxSlots bounds the memory that counting slots takes. It is the size of Airflow's default pool.
 const maxSlots = 128
 
-// handover is the longest pause between tasks that needs no explanation.
-func (a *analysis) handover() timeline.Millis { return max(a.run.Scheduler.Handover, a.run.Resolution) }
+func (a *analysis) handover() timeline.Millis { return a.run.UsualPause() }
 
-// slack is how far a task can seem to overlap the one that it followed, when their times are taken on different threads.
-func (a *analysis) slack() timeline.Millis { return min(a.run.Scheduler.Handover/20, 10) }
+func (a *analysis) slack() timeline.Millis { return a.run.Scheduler.Slack() }
 
 // explains reports whether a task that waited through a span, and then started, was waiting for a thread.
 func (s saturation) explains(wait span) bool {

@@ -87,7 +87,7 @@ func queueChanged(d *profile.Difference) bool {
 		return false
 	}
 	change := max(*d.QueuedFor-*d.BaselineQueued, *d.BaselineQueued-*d.QueuedFor)
-	return change > max(d.Scheduler.Handover, d.Resolution) && (change >= profile.LateAfter || float64(change) >= noticeable*float64(d.Baseline))
+	return change > d.UsualPause() && (change >= profile.LateAfter || float64(change) >= noticeable*float64(d.Baseline))
 }
 
 func (out *diffPage) causes() {

@@ -142,7 +142,7 @@ func waitedFor(d *profile.Difference, c profile.Change) string {
 	if c.WaitedFor == profile.WaitThread {
 		return "thread"
 	}
-	return cmp.Or(d.Scheduler.LockNoun, "lock")
+	return d.Scheduler.LockWord()
 }
 
 // evidence is clauses joined by semicolons, of which the first is the cause.

@@ -129,7 +129,7 @@ func basis(path *profile.CriticalPath) string {
 	return "recorded"
 }
 
-func lockNoun(p *profile.Profile) string { return cmp.Or(p.Scheduler.LockNoun, "lock") }
+func lockNoun(p *profile.Profile) string { return p.Scheduler.LockWord() }
 
 func threadsBusy(path *profile.CriticalPath) string {
 	busy := fmt.Sprintf("all %d threads busy", path.ThreadLimit)

@@ -45,7 +45,7 @@ func delaysOf(v *view, needs []need, threads int) Delays {
 		}
 	}
 	var handovers, closings []timeline.Millis
-	usual := max(run.Scheduler.Handover, run.Resolution)
+	usual := run.UsualPause()
 	v.stalls = map[int32]timeline.Millis{}
 	stall := func(task int32, pause timeline.Millis) {
 		if pause > max(2*usual, run.Elapsed()/20) {

@@ -183,7 +183,7 @@ func (e *engine) wakeAtNextPoll(i int) {
 	if s.poll == 0 || state.looking || state.wakesAt > e.now {
 		return
 	}
-	if wait := ((s.phase-e.now)%s.poll + s.poll) % s.poll; wait == 0 {
+	if wait := modulo(s.phase-e.now, s.poll); wait == 0 {
 		state.looking = true
 	} else {
 		state.wakesAt = e.now + wait

@@ -195,6 +195,9 @@ func (m *Model) validate(peers []*view) {
 		m.Validated = own.borrowed < m.Observed/5
 	}
 	central, low, high := blind.summarise(Scenario{}, blind.outcomes(Scenario{}))
+	if blind.members[0] == m.members[0] {
+		m.unchanged[0] = func() timeline.Millis { return central } // the same simulation
+	}
 	m.Replay, m.ReplayLow, m.ReplayHigh = central, central, central
 	span := max(1, float64(m.Observed-m.Delays.Startup-m.Delays.Finish))
 	m.ReplayError = math.Round(1e4*float64(m.Replay-m.Observed)/span) / 1e4

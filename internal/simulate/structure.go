@@ -24,7 +24,7 @@ type structures struct {
 
 func recordedStructure(v *view) structures {
 	var needs []need
-	slack := max(v.run.Scheduler.Handover, v.run.Resolution)
+	slack := v.run.UsualPause()
 	for _, d := range v.run.Dependencies {
 		task, on := &v.run.Tasks[d.Task], &v.run.Tasks[d.On]
 		switch {
@@ -51,8 +51,8 @@ type inference struct {
 
 // infer uses the views given, and own for the tasks that none of them has.
 func infer(own *view, views []*view) structures {
-	n := &inference{own: own, views: views, seen: make([][]sighting, len(views)+1), slack: min(own.run.Scheduler.Handover/20, 10)}
-	n.handover = max(own.run.Scheduler.Handover, own.run.Resolution)
+	n := &inference{own: own, views: views, seen: make([][]sighting, len(views)+1), slack: own.run.Scheduler.Slack()}
+	n.handover = own.run.UsualPause()
 	n.same, n.tight = true, make([]need, 0, len(own.run.Tasks))
 	n.loose = make([]need, 0, len(own.run.Tasks))
 	for parent := int32(none); int(parent) < len(own.run.Tasks); parent++ {

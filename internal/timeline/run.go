@@ -57,6 +57,15 @@ type Scheduler struct {
 	Remedies *Remedies
 }
 
+// Slack is how far a task can seem to overlap the one that it followed, when their times are taken on different threads.
+func (s Scheduler) Slack() Millis { return min(s.Handover/20, 10) }
+
+// LockWord is LockNoun, or the plain word where it has none.
+func (s Scheduler) LockWord() string { return cmp.Or(s.LockNoun, "lock") }
+
+// UsualPause is the longest pause between tasks that needs no explanation.
+func (h *Header) UsualPause() Millis { return max(h.Scheduler.Handover, h.Resolution) }
+
 // Order is a scheduler's rule for which ready task starts first.
 type Order uint8
 
