@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"encoding/json"
 
 	"makespan/internal/timeline"
 )
@@ -30,6 +31,15 @@ type Pull struct {
 	Gone func(*timeline.Header) error
 	// Progress reports the steps done so far, of a total that may grow.
 	Progress func(done, total int)
+}
+
+// AdvanceTo is Advance for a cursor that is kept as JSON.
+func (p Pull) AdvanceTo(cursor any) error {
+	text, err := json.Marshal(cursor)
+	if err != nil {
+		return err
+	}
+	return p.Advance(string(text))
 }
 
 // SinceBy returns Since, or earlier by as much as a server whose clock reads now is behind ours.

@@ -125,7 +125,7 @@ func (c *filesConnector) Sync(ctx context.Context, pull Pull) error {
 		}
 		pull.Progress(i+1, len(changed))
 		if (i+1)%max(filesPerAdvance, len(paths)/20) == 0 {
-			if err := advanceTo(looks, pull); err != nil {
+			if err := pull.AdvanceTo(looks); err != nil {
 				return err
 			}
 		}
@@ -134,7 +134,7 @@ func (c *filesConnector) Sync(ctx context.Context, pull Pull) error {
 		c.reader.Warnf("passed over what is no run history: %v", joinFaults(passedOver))
 	}
 	if !maps.Equal(looks, before) {
-		if err := advanceTo(looks, pull); err != nil {
+		if err := pull.AdvanceTo(looks); err != nil {
 			return err
 		}
 	}
@@ -168,14 +168,6 @@ func (c *filesConnector) read(ctx context.Context, path string, folders folderSt
 // readsNeighbours reports whether a scheduler keeps folders of its own, whose files are read together.
 func (c *filesConnector) readsNeighbours(scheduler timeline.Scheduler) bool {
 	return slices.ContainsFunc(c.reader.Formats, func(f Format) bool { return f.Folder != nil && f.Scheduler.Name == scheduler.Name })
-}
-
-func advanceTo(looks map[string]look, pull Pull) error {
-	cursor, err := json.Marshal(looks)
-	if err != nil {
-		return err
-	}
-	return pull.Advance(string(cursor))
 }
 
 func joinFaults(faults []error) error {

@@ -2,7 +2,6 @@ package airflow
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -243,9 +242,5 @@ func (s *syncer) advance() error {
 		s.cursor.Owed = append(s.cursor.Owed, [2]string{key.dag, key.id})
 	}
 	slices.SortFunc(s.cursor.Owed, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
-	text, err := json.Marshal(s.cursor)
-	if err != nil {
-		return err
-	}
-	return s.pull.Advance(string(text))
+	return s.pull.AdvanceTo(s.cursor)
 }

@@ -202,9 +202,5 @@ func (s *syncing) closeMissing() error {
 }
 
 func (s *syncing) advance() error {
-	text, err := json.Marshal(s.cursor)
-	if err != nil {
-		return err
-	}
-	return s.pull.Advance(string(text))
+	return s.pull.AdvanceTo(s.cursor)
 }

@@ -3,7 +3,6 @@ package matillion
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -103,12 +102,8 @@ func (s *syncer) emit(run *timeline.Run) error {
 }
 
 func (s *syncer) advance() error {
-	text, err := json.Marshal(s.cursor)
-	if err == nil {
-		err = s.pull.Advance(string(text))
-	}
-	s.storeErr = err
-	return err
+	s.storeErr = s.pull.AdvanceTo(s.cursor)
+	return s.storeErr
 }
 
 var saysUnknown = regexp.MustCompile(`(?i)\b(task|run|id)\b.*\b(not found|not be found|not exist)|(no such|unknown|not find) (task|run)\b`)
