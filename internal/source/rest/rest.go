@@ -69,7 +69,7 @@ func NewClient(connection Connection) (*Client, error) {
 	connection.Token = strings.TrimSpace(connection.Token)
 	connection.Timeout = cmp.Or(connection.Timeout, DefaultTimeout)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	if transport.TLSClientConfig, err = trusting(connection.CACert, address.Hostname()); err != nil {
+	if transport.TLSClientConfig, err = Trusting(connection.CACert, address.Hostname()); err != nil {
 		return nil, err
 	}
 	client := retryablehttp.NewClient()
@@ -84,7 +84,7 @@ func NewClient(connection Connection) (*Client, error) {
 
 func worthRetrying(ctx context.Context, response *http.Response, err error) (bool, error) {
 	// These APIs answer 500 to a request that they will never accept.
-	if isCertificateError(err) || (err == nil && response.StatusCode == http.StatusInternalServerError) {
+	if IsCertificateError(err) || (err == nil && response.StatusCode == http.StatusInternalServerError) {
 		return false, nil
 	}
 	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
@@ -206,7 +206,7 @@ func explainConnection(err error) error {
 	if request := (*url.Error)(nil); errors.As(err, &request) {
 		err = request.Err
 	}
-	if isCertificateError(err) {
+	if IsCertificateError(err) {
 		return fmt.Errorf("%w; if the certificate is self-signed, pass it with --ca-cert FILE and use a host name that it lists", err)
 	}
 	return fmt.Errorf("%w; check the address and that the server is up", err)

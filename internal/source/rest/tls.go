@@ -8,8 +8,8 @@ import (
 	"os"
 )
 
-// trusting returns a configuration that also trusts the certificates in a PEM file, or nil for the system's alone.
-func trusting(pemFile, host string) (*tls.Config, error) {
+// Trusting returns a configuration that also trusts the certificates in a PEM file, or nil for the system's alone.
+func Trusting(pemFile, host string) (*tls.Config, error) {
 	if pemFile == "" {
 		return nil, nil
 	}
@@ -48,6 +48,7 @@ func verify(presented []*x509.Certificate, roots *x509.CertPool, host string) er
 	return nil
 }
 
-func isCertificateError(err error) bool {
+// IsCertificateError reports whether a server was not trusted.
+func IsCertificateError(err error) bool {
 	return errors.As(err, new(*tls.CertificateVerificationError))
 }
