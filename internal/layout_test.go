@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"profile"},
 	{"dispatch"},
 	{"source", "hostload"},
-	{"table", "sqldb"},
+	{"table", "sqldb", "phrase"},
 	{"timeline", "secret"},
 }
 

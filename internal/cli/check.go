@@ -12,7 +12,7 @@ import (
 	"makespan/internal/app"
 	"makespan/internal/config"
 	"makespan/internal/history"
-	"makespan/internal/report"
+	"makespan/internal/phrase"
 )
 
 func checkCommand(c console) *cobra.Command {
@@ -41,7 +41,7 @@ func check(ctx context.Context, c console, store storeFlags) error {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", what, err))
 		} else {
-			fmt.Fprintln(c.stdout, report.OneLine("ok  "+what+": "+found))
+			fmt.Fprintln(c.stdout, phrase.OneLine("ok  "+what+": "+found))
 		}
 	}
 	_, zoneErr := configuration.Zone()

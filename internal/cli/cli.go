@@ -12,10 +12,10 @@ import (
 	"strings"
 	_ "time/tzdata" // Windows and small containers have no zone database
 
+	"makespan/internal/phrase"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	"makespan/internal/report"
 )
 
 // Exit statuses.
@@ -108,5 +108,5 @@ func (c console) fail(err error) {
 		}
 		return
 	}
-	fmt.Fprintln(c.stderr, "makespan:", strings.Join(strings.Fields(report.OneLine(err.Error())), " "))
+	fmt.Fprintln(c.stderr, "makespan:", strings.Join(strings.Fields(phrase.OneLine(err.Error())), " "))
 }

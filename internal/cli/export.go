@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"makespan/internal/app"
-	"makespan/internal/report"
+	"makespan/internal/phrase"
 )
 
 func exportCommand(c console) *cobra.Command {
@@ -37,7 +37,7 @@ Without DIR, the configured folder is used.`,
 				}
 				done, err := app.Export(ctx, w.store, folder, cmp.Or(format, configured))
 				if err == nil {
-					_, err = fmt.Fprintf(c.stdout, "%s: %d runs and %d tasks in %d new files\n", report.OneLine(folder), done.Runs, done.Tasks, len(done.Files))
+					_, err = fmt.Fprintf(c.stdout, "%s: %d runs and %d tasks in %d new files\n", phrase.OneLine(folder), done.Runs, done.Tasks, len(done.Files))
 				}
 				return err
 			})

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"makespan/internal/config"
-	"makespan/internal/report"
+	"makespan/internal/phrase"
 )
 
 func initCommand(c console) *cobra.Command {
@@ -20,7 +20,7 @@ func initCommand(c console) *cobra.Command {
 			if err := config.WriteTemplate(path); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(c.stdout, "Wrote %s. Fill in a source, then run makespan check and makespan sync.\n", report.OneLine(path))
+			_, err := fmt.Fprintf(c.stdout, "Wrote %s. Fill in a source, then run makespan check and makespan sync.\n", phrase.OneLine(path))
 			return err
 		}),
 	}

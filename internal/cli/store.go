@@ -12,7 +12,7 @@ import (
 	"makespan/internal/app"
 	"makespan/internal/config"
 	"makespan/internal/history"
-	"makespan/internal/report"
+	"makespan/internal/phrase"
 )
 
 // storeFlags find the configuration and the store.
@@ -93,7 +93,7 @@ func printOutcome(c console, format string, o app.Outcome) error {
 		line += fmt.Sprintf("; %d older than the retention were left out", o.Expired)
 	}
 	if o.Source != "" {
-		line = report.OneLine(o.Source) + ": " + line
+		line = phrase.OneLine(o.Source) + ": " + line
 	}
 	_, err := fmt.Fprintln(c.stdout, line)
 	return err

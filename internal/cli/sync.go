@@ -12,7 +12,7 @@ import (
 
 	"makespan/internal/app"
 	"makespan/internal/config"
-	"makespan/internal/report"
+	"makespan/internal/phrase"
 )
 
 type syncFlags struct {
@@ -90,7 +90,7 @@ func firstLoadProgress(c console) (progress app.Progress, done func()) {
 	}
 	bars := mpb.New(mpb.WithOutput(c.stderr), mpb.WithWidth(60))
 	return func(source string) func(done, total int) {
-		bar := bars.AddBar(0, mpb.PrependDecorators(decor.Name(report.OneLine(source)+": first load ")), mpb.AppendDecorators(decor.CountersNoUnit("%d of %d")))
+		bar := bars.AddBar(0, mpb.PrependDecorators(decor.Name(phrase.OneLine(source)+": first load ")), mpb.AppendDecorators(decor.CountersNoUnit("%d of %d")))
 		return func(done, total int) {
 			bar.SetTotal(int64(total), false)
 			bar.SetCurrent(int64(done))

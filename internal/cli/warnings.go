@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"sync"
 
-	"makespan/internal/report"
+	"makespan/internal/phrase"
 )
 
 // maxWarnings keeps a long history's warnings from burying its results.
 const maxWarnings = 10
 
-func (c console) warn(warning string) { fmt.Fprintln(c.stderr, "warning:", report.OneLine(warning)) }
+func (c console) warn(warning string) { fmt.Fprintln(c.stderr, "warning:", phrase.OneLine(warning)) }
 
 func (c console) warnAll(warnings []string) {
 	for _, warning := range warnings[:min(len(warnings), maxWarnings)] {

@@ -24,7 +24,7 @@ func (s *Store) Cursor(ctx context.Context, source, settings string) (Cursor, er
 	return c, err
 }
 
-func (c *Cursor) save(ctx context.Context, tx *transaction) error {
-	return tx.exec(ctx, `INSERT INTO makespan_source (name, settings, position) VALUES ($1, $2, $3)
+func (c *Cursor) save(ctx context.Context, tx *Tx) error {
+	return tx.Exec(ctx, `INSERT INTO makespan_source (name, settings, position) VALUES ($1, $2, $3)
 		ON CONFLICT (name) DO UPDATE SET settings = excluded.settings, position = excluded.position`, c.Source, c.Settings, c.Position)
 }

@@ -55,34 +55,36 @@ func (q Query) Arrange(records []*Record) []*Record {
 }
 
 // Find returns the runs that a query chooses, oldest first.
-func (s *Store) Find(ctx context.Context, q Query) (records []*Record, err error) {
-	err = s.transact(ctx, true, func(tx *transaction) error {
-		jobs, ofJobs, err := readJobs(ctx, tx, q.Jobs)
-		if err != nil {
-			return err
+func (s *Store) Find(ctx context.Context, q Query) ([]*Record, error) {
+	return viewed(ctx, s, func(tx *Tx) ([]*Record, error) { return tx.Find(ctx, q) })
+}
+
+// Find is Store.Find within the transaction.
+func (t *Tx) Find(ctx context.Context, q Query) (records []*Record, err error) {
+	jobs, ofJobs, err := readJobs(ctx, t, q.Jobs)
+	if err != nil {
+		return nil, err
+	}
+	var longest timeline.Millis
+	if err := t.Each(ctx, "SELECT longest_ms FROM makespan_store", nil, []any{&longest}, nil); err != nil {
+		return nil, err
+	}
+	// Unfinished runs are sought apart, since they may have begun any time ago.
+	for _, finished := range []bool{false, true} {
+		if finished && q.Unfinished {
+			break
 		}
-		var longest timeline.Millis
-		if err := tx.QueryRowContext(ctx, "SELECT longest_ms FROM makespan_store").Scan(&longest); err != nil {
-			return err
-		}
-		// Unfinished runs are sought apart, since they may have begun any time ago.
-		for _, finished := range []bool{false, true} {
-			if finished && q.Unfinished {
-				break
+		var scanner recordScanner
+		clauses, args := q.clauses(ofJobs, finished, longest)
+		if err := t.Each(ctx, selectRuns+clauses, args, scanner.targets(), func() {
+			if record := scanner.record(t.store, jobs[scanner.job]); q.Matches(&record.Header) {
+				records = append(records, record)
 			}
-			var scanner recordScanner
-			clauses, args := q.clauses(ofJobs, finished, longest)
-			if err := tx.each(ctx, selectRuns+clauses, args, scanner.targets(), func() {
-				if record := scanner.record(s, jobs[scanner.job]); q.Matches(&record.Header) {
-					records = append(records, record)
-				}
-			}); err != nil {
-				return err
-			}
+		}); err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return q.Arrange(records), err
+	}
+	return q.Arrange(records), nil
 }
 
 func (q Query) clauses(ofJobs string, finished bool, longest timeline.Millis) (string, []any) {
@@ -93,7 +95,7 @@ func (q Query) clauses(ofJobs string, finished bool, longest timeline.Millis) (s
 	clauses := "WHERE end_ms IS NOT NULL" + ofJobs
 	if q.ID != "" {
 		// Adding 0 stops the planner from preferring the index by job.
-		clauses, args = strings.Replace(clauses, "job IN", "job + 0 IN", 1)+" AND native_id = $1", []any{storable(q.ID)}
+		clauses, args = strings.Replace(clauses, "job IN", "job + 0 IN", 1)+" AND native_id = $1", []any{Storable(q.ID)}
 	}
 	if len(q.States) > 0 {
 		var names []string
@@ -119,18 +121,32 @@ func (q Query) clauses(ofJobs string, finished bool, longest timeline.Millis) (s
 	return clauses, args
 }
 
-// readJobs returns every job by its id, and a condition on the column job that keeps those wanted.
-// There are few enough to choose among here, where names compare the same whatever the database.
-func readJobs(ctx context.Context, tx *transaction, wanted func(timeline.Job) bool) (map[int64]timeline.Job, string, error) {
-	jobs, ids := map[int64]timeline.Job{}, []string{}
+// Jobs returns every job by its key. The map must not be changed.
+func (t *Tx) Jobs(ctx context.Context) (map[int64]timeline.Job, error) {
+	if t.allJobs != nil {
+		return t.allJobs, nil
+	}
+	jobs := map[int64]timeline.Job{}
 	var id int64
 	var j timeline.Job
-	err := tx.each(ctx, "SELECT id, source, namespace, project, environment, name, native_id FROM makespan_job", nil,
-		[]any{&id, &j.Source, &j.Namespace, &j.Project, &j.Environment, &j.Name, &j.ID}, func() {
-			if jobs[id] = j; wanted == nil || wanted(j) {
-				ids = append(ids, strconv.FormatInt(id, 10))
-			}
-		})
+	err := t.Each(ctx, "SELECT id, source, namespace, project, environment, name, native_id FROM makespan_job", nil,
+		[]any{&id, &j.Source, &j.Namespace, &j.Project, &j.Environment, &j.Name, &j.ID}, func() { jobs[id] = j })
+	if err == nil {
+		t.allJobs = jobs
+	}
+	return jobs, err
+}
+
+// readJobs returns every job, and a condition on the column job that keeps those wanted.
+// There are few enough to choose among here, where names compare the same whatever the database.
+func readJobs(ctx context.Context, tx *Tx, wanted func(timeline.Job) bool) (map[int64]timeline.Job, string, error) {
+	jobs, err := tx.Jobs(ctx)
+	var ids []string
+	for id, job := range jobs {
+		if wanted == nil || wanted(job) {
+			ids = append(ids, strconv.FormatInt(id, 10))
+		}
+	}
 	switch len(ids) {
 	case len(jobs):
 		return jobs, "", err
@@ -141,17 +157,31 @@ func readJobs(ctx context.Context, tx *transaction, wanted func(timeline.Job) bo
 }
 
 // Changes returns up to limit runs that have changed since a change number, in the order that they last did.
-func (s *Store) Changes(ctx context.Context, after int64, limit int) (records []*Record, err error) {
-	err = s.transact(ctx, true, func(tx *transaction) error {
-		jobs, _, err := readJobs(ctx, tx, nil)
-		if err != nil {
-			return err
-		}
-		var scanner recordScanner
-		return tx.each(ctx, selectRuns+"WHERE change > $1 ORDER BY change LIMIT $2", []any{after, limit}, scanner.targets(), func() {
-			records = append(records, scanner.record(s, jobs[scanner.job]))
-		})
+func (s *Store) Changes(ctx context.Context, after int64, limit int) ([]*Record, error) {
+	return viewed(ctx, s, func(tx *Tx) ([]*Record, error) {
+		return tx.records(ctx, "WHERE change > $1 ORDER BY change LIMIT $2", after, limit)
 	})
+}
+
+// RecentChanges returns the runs that have changed since a change number, but for those that ended before an instant.
+// Of those it returns only the keys of their jobs.
+func (t *Tx) RecentChanges(ctx context.Context, after int64, from timeline.Instant) (records []*Record, otherJobs []int64, err error) {
+	var job int64
+	// Adding 0 stops the planner from walking the index by job.
+	err = t.Each(ctx, "SELECT DISTINCT job + 0 FROM makespan_run WHERE change > $1 AND end_ms < $2", []any{after, int64(from)}, []any{&job}, func() { otherJobs = append(otherJobs, job) })
+	if err == nil {
+		records, err = t.records(ctx, "WHERE change > $1 AND (end_ms >= $2 OR end_ms IS NULL)", after, int64(from))
+	}
+	return records, otherJobs, err
+}
+
+func (t *Tx) records(ctx context.Context, clauses string, args ...any) (records []*Record, err error) {
+	jobs, err := t.Jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var scanner recordScanner
+	err = t.Each(ctx, selectRuns+clauses, args, scanner.targets(), func() { records = append(records, scanner.record(t.store, jobs[scanner.job])) })
 	return records, err
 }
 

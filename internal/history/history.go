@@ -29,6 +29,7 @@ var ErrNoStore = errors.New("there is no store yet")
 // Store is the history of runs. It is safe for concurrent use, by several processes too.
 type Store struct {
 	Options
+	address string
 	db      *sql.DB
 	dialect dialect
 
@@ -46,10 +47,12 @@ type dialect interface {
 	exists() string
 	// lockSchema, in a transaction, keeps other processes from migrating at the same time.
 	lockSchema(ctx context.Context, tx *sql.Tx) error
+	// lock takes a lock that is apart from the store's own, and lasts no longer than the process.
+	lock(ctx context.Context, s *Store, key int64) (release func(), err error)
 	// prepareToWrite runs once the store is known to be of our version.
 	prepareToWrite(ctx context.Context, db *sql.DB) error
 	// insert adds rows in bulk. Values holds them one after the other.
-	insert(ctx context.Context, tx *transaction, table string, columns []string, values []any) error
+	insert(ctx context.Context, tx *Tx, table string, columns []string, values []any) error
 }
 
 // IsURL reports whether a store's address is meant for a server. A mistyped one must not become a file's name.
@@ -59,15 +62,15 @@ func IsURL(address string) bool {
 
 // Open opens the store in a SQLite file, or at a postgres:// URL, and brings its schema up to date.
 func Open(ctx context.Context, address string, options Options) (*Store, error) {
-	s := &Store{Options: options, jobs: map[timeline.Job]int64{}, steps: map[int64]struct{}{}}
+	s := &Store{Options: options, address: address, jobs: map[timeline.Job]int64{}, steps: map[int64]struct{}{}}
 	var err error
 	name := address
 	if IsURL(address) {
 		s.dialect = postgres{}
 		s.db, name, err = openPostgres(address)
 	} else {
-		s.dialect = sqlite{}
-		s.db, err = openSQLite(strings.TrimPrefix(address, "sqlite:"), options.Create)
+		s.dialect, s.address = sqlite{}, strings.TrimPrefix(address, "sqlite:")
+		s.db, err = openSQLite(s.address, options.Create)
 	}
 	if err == nil {
 		if err = s.migrate(ctx, migrations); err != nil {
@@ -83,69 +86,21 @@ func Open(ctx context.Context, address string, options Options) (*Store, error) 
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
-// transaction keeps its connection at hand, for bulk loading, and the statements that it has prepared.
-type transaction struct {
-	*sql.Tx
-	conn     *sql.Conn
-	prepared map[string]*sql.Stmt
+// DB returns the store's connections, for the queue that shares them. URL is empty on SQLite.
+func (s *Store) DB() (db *sql.DB, url string) {
+	if IsURL(s.address) {
+		return s.db, s.address
+	}
+	return s.db, ""
 }
 
-// transact runs use in a transaction. One that only reads sees the store as it was at one moment.
-func (s *Store) transact(ctx context.Context, readOnly bool, use func(*transaction) error) error {
-	conn, err := s.db.Conn(ctx)
+// Exclusively runs use while no other process or goroutine is doing so under the same name, waiting for its turn.
+// A process that dies lets go at once.
+func (s *Store) Exclusively(ctx context.Context, name string, use func() error) error {
+	release, err := s.dialect.lock(ctx, s, int64(hash(0).text(name)))
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	options := &sql.TxOptions{}
-	if readOnly {
-		options = &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}
-	}
-	tx, err := conn.BeginTx(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // After a commit there is nothing to roll back.
-	if err := use(&transaction{tx, conn, map[string]*sql.Stmt{}}); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
-func (t *transaction) statement(ctx context.Context, query string) (statement *sql.Stmt, err error) {
-	if statement = t.prepared[query]; statement == nil {
-		statement, err = t.PrepareContext(ctx, query)
-		t.prepared[query] = statement
-	}
-	return statement, err
-}
-
-// Statements within a transaction take no cancellation of their own: the transaction has it, and
-// watching for it would cost a goroutine for each.
-func (t *transaction) exec(ctx context.Context, query string, args ...any) error {
-	statement, err := t.statement(ctx, query)
-	if err == nil {
-		_, err = statement.ExecContext(context.WithoutCancel(ctx), args...)
-	}
-	return err
-}
-
-// each scans every row of a query into the targets, and then calls use.
-func (t *transaction) each(ctx context.Context, query string, args, targets []any, use func()) error {
-	statement, err := t.statement(ctx, query)
-	if err != nil {
-		return err
-	}
-	rows, err := statement.QueryContext(context.WithoutCancel(ctx), args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return err
-		}
-		use()
-	}
-	return rows.Err()
+	defer release()
+	return use()
 }

@@ -14,27 +14,30 @@ import (
 // Load calls use with the run of each record, in order. A run that has changed since comes in its new state, with its
 // new record; one that has been deleted is left out.
 func (s *Store) Load(ctx context.Context, records []*Record, use func(*Record, *timeline.Run) error) error {
+	return s.View(ctx, func(tx *Tx) error { return tx.Load(ctx, records, use) })
+}
+
+// Load is Store.Load within the transaction.
+func (t *Tx) Load(ctx context.Context, records []*Record, use func(*Record, *timeline.Run) error) error {
 	steps := map[int64]*step{}
-	return s.transact(ctx, true, func(tx *transaction) error {
-		for _, wanted := range records {
-			var scanner recordScanner
-			var record *Record
-			if err := tx.each(ctx, selectRuns+"WHERE id = $1", []any{wanted.Key}, scanner.targets(), func() { record = scanner.record(s, wanted.Job) }); err != nil {
-				return err
-			}
-			if record == nil {
-				continue
-			}
-			run, err := s.load(ctx, tx, record, steps)
-			if err == nil {
-				err = use(record, run)
-			}
-			if err != nil {
-				return err
-			}
+	for _, wanted := range records {
+		var scanner recordScanner
+		var record *Record
+		if err := t.Each(ctx, selectRuns+"WHERE id = $1", []any{wanted.Key}, scanner.targets(), func() { record = scanner.record(t.store, wanted.Job) }); err != nil {
+			return err
 		}
-		return nil
-	})
+		if record == nil {
+			continue
+		}
+		run, err := loadRun(ctx, t, record, steps)
+		if err == nil {
+			err = use(record, run)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A step is read once for all the runs that are loaded together.
@@ -45,7 +48,7 @@ type step struct {
 	labelled *timeline.Run
 }
 
-func (s *Store) load(ctx context.Context, tx *transaction, record *Record, steps map[int64]*step) (*timeline.Run, error) {
+func loadRun(ctx context.Context, tx *Tx, record *Record, steps map[int64]*step) (*timeline.Run, error) {
 	run := &timeline.Run{Header: record.Header, HasDependencies: record.hasDependencies, Tasks: timeline.RoomFor(record.Tasks)}
 	if record.warnings != "" {
 		if err := json.Unmarshal([]byte(record.warnings), &run.Warnings); err != nil {
@@ -70,7 +73,7 @@ func (s *Store) load(ctx context.Context, tx *transaction, record *Record, steps
 	var task int64
 	var on int32
 	var outcome string
-	err = tx.each(ctx, "SELECT task, depends_on, outcome FROM makespan_dependency WHERE task BETWEEN $1 AND $2 ORDER BY task, depends_on, outcome DESC",
+	err = tx.Each(ctx, "SELECT task, depends_on, outcome FROM makespan_dependency WHERE task BETWEEN $1 AND $2 ORDER BY task, depends_on, outcome DESC",
 		[]any{record.TaskKey(0), record.TaskKey(tasksPerRun - 1)}, []any{&task, &on, &outcome}, func() {
 			condition, _ := timeline.ParseCondition(outcome)
 			run.Dependencies = append(run.Dependencies, timeline.Dependency{Task: int32(task % tasksPerRun), On: on, Condition: condition})
@@ -86,11 +89,11 @@ func (n *integer) Scan(value any) error {
 	return nil
 }
 
-func loadTasks(ctx context.Context, tx *transaction, record *Record, run *timeline.Run, labeller *timeline.Labeller) ([]int64, error) {
+func loadTasks(ctx context.Context, tx *Tx, record *Record, run *timeline.Run, labeller *timeline.Labeller) ([]int64, error) {
 	var step, number, parent, start, end, rows, ready integer
 	var textID, message sql.NullString
 	stepOf, began := make([]int64, 0, record.Tasks), base(&record.Header)
-	err := tx.each(ctx, "SELECT "+strings.Join(taskColumns[1:], ", ")+" FROM makespan_task WHERE id BETWEEN $1 AND $2 ORDER BY id",
+	err := tx.Each(ctx, "SELECT "+strings.Join(taskColumns[1:], ", ")+" FROM makespan_task WHERE id BETWEEN $1 AND $2 ORDER BY id",
 		[]any{record.TaskKey(0), record.TaskKey(tasksPerRun - 1)}, []any{&step, &number, &parent, &start, &end, &rows, &ready, &textID, &message}, func() {
 			task := timeline.Task{
 				ID: timeline.TaskID(or(number, int64(timeline.NoID))), Parent: int32(or(parent, timeline.None)), Rows: or(rows, timeline.NoRows),
@@ -105,7 +108,7 @@ func loadTasks(ctx context.Context, tx *transaction, record *Record, run *timeli
 	return stepOf, err
 }
 
-func loadSteps(ctx context.Context, tx *transaction, ids []int64, steps map[int64]*step) error {
+func loadSteps(ctx context.Context, tx *Tx, ids []int64, steps map[int64]*step) error {
 	var missing []string
 	for _, id := range ids {
 		if steps[id] == nil {
@@ -122,7 +125,7 @@ func loadSteps(ctx context.Context, tx *transaction, ids []int64, steps map[int6
 	targets = append(targets, &kind, &state, &s.task.Attempt, &s.task.Slots, &s.task.Priority, &s.task.NeedsAny, new(bool))
 	for some := range slices.Chunk(missing, 5000) {
 		query := "SELECT " + strings.Join(stepColumns, ", ") + " FROM makespan_step WHERE id IN (" + strings.Join(some, ",") + ")"
-		if err := tx.each(ctx, query, nil, targets, func() {
+		if err := tx.Each(ctx, query, nil, targets, func() {
 			s.task.Kind, _ = timeline.ParseKind(kind)
 			s.task.State, _ = timeline.ParseState(state)
 			*steps[id] = s

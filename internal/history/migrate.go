@@ -9,17 +9,21 @@ import (
 	"text/template"
 )
 
-//go:embed migrations/0001.sql
-var firstMigration string
+var (
+	//go:embed migrations/0001.sql
+	runTables string
+	//go:embed migrations/0002.sql
+	alertTables string
+)
 
 // migrations are applied in order, and a store's version is the number that it has had. A released one never changes.
-var migrations = []string{firstMigration}
+var migrations = []string{runTables, alertTables}
 
 // migrate checks the version and applies what is missing in one transaction, under a lock, so that processes
 // which start together, or are killed part-way, leave a store of one version or the other.
 func (s *Store) migrate(ctx context.Context, migrations []string) error {
 	var version int
-	readVersion := func(tx *transaction) error {
+	readVersion := func(tx *Tx) error {
 		if err := tx.QueryRowContext(ctx, s.dialect.exists()).Scan(&version); err != nil || version == 0 {
 			return err
 		}
@@ -37,7 +41,7 @@ func (s *Store) migrate(ctx context.Context, migrations []string) error {
 	if err := s.dialect.prepareToWrite(ctx, s.db); err != nil {
 		return err
 	}
-	return s.transact(ctx, false, func(tx *transaction) error {
+	return s.transact(ctx, false, func(tx *Tx) error {
 		if err := s.dialect.lockSchema(ctx, tx.Tx); err != nil {
 			return err
 		}
@@ -50,13 +54,13 @@ func (s *Store) migrate(ctx context.Context, migrations []string) error {
 			}
 		}
 		if version == 0 {
-			return tx.exec(ctx, "INSERT INTO makespan_store (version, id, change, longest_ms) VALUES ($1, $2, 0, 0)", len(migrations), rand.Text())
+			return tx.Exec(ctx, "INSERT INTO makespan_store (version, id, change, longest_ms) VALUES ($1, $2, 0, 0)", len(migrations), rand.Text())
 		}
-		return tx.exec(ctx, "UPDATE makespan_store SET version = $1", len(migrations))
+		return tx.Exec(ctx, "UPDATE makespan_store SET version = $1", len(migrations))
 	})
 }
 
-func (s *Store) apply(ctx context.Context, tx *transaction, migration string) error {
+func (s *Store) apply(ctx context.Context, tx *Tx, migration string) error {
 	var text strings.Builder
 	parsed, err := template.New("").Funcs(s.dialect.words()).Parse(migration)
 	if err == nil {

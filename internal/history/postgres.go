@@ -36,6 +36,7 @@ func openPostgres(address string) (db *sql.DB, name string, err error) {
 func (postgres) words() map[string]any {
 	return map[string]any{
 		"key":       func() string { return "BIGINT PRIMARY KEY" },
+		"bytes":     func() string { return "BYTEA" },
 		"clustered": func() string { return "" },
 		"now":       func() string { return "CAST(extract(epoch FROM now()) * 1000 AS BIGINT)" },
 		"time":      func(millis string) string { return "to_timestamp((" + millis + ") / 1000.0)" },
@@ -52,9 +53,22 @@ func (postgres) lockSchema(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
+// A transaction's lock, unlike a session's, works through a connection pooler and is taken from a frozen process.
+func (postgres) lock(ctx context.Context, s *Store, key int64) (func(), error) {
+	tx, err := s.db.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return nil, err
+	}
+	release := func() { _ = tx.Rollback() }
+	if _, err = tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", key); err != nil {
+		release()
+	}
+	return release, err
+}
+
 func (postgres) prepareToWrite(context.Context, *sql.DB) error { return nil }
 
-func (postgres) insert(ctx context.Context, tx *transaction, table string, columns []string, values []any) error {
+func (postgres) insert(ctx context.Context, tx *Tx, table string, columns []string, values []any) error {
 	return tx.conn.Raw(func(conn any) error {
 		_, err := conn.(*stdlib.Conn).Conn().CopyFrom(ctx, pgx.Identifier{table}, columns,
 			pgx.CopyFromSlice(len(values)/len(columns), func(row int) ([]any, error) { return values[row*len(columns):][:len(columns)], nil }))

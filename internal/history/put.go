@@ -31,7 +31,7 @@ func (w *write) put(ctx context.Context, e *encoded, stored map[timeline.Key][]*
 		if w.counts.Unchanged++; e.Seen <= old.Seen || w.buffered[key] {
 			return nil
 		}
-		return w.exec(ctx, "UPDATE makespan_run SET seen_ms = $1, work_ms = $2 WHERE id = $3", int64(e.Seen), int64(e.Work), old.Key)
+		return w.Exec(ctx, "UPDATE makespan_run SET seen_ms = $1, work_ms = $2 WHERE id = $3", int64(e.Seen), int64(e.Work), old.Key)
 	}
 	next, err := w.nextState(ctx, e, same)
 	if err != nil || (next.digest == old.digest && len(same) == 1) {
@@ -58,7 +58,7 @@ func (w *write) nextState(ctx context.Context, e *encoded, same []*Record) (*enc
 		}
 	}
 	for _, old := range same {
-		run, err := w.store.load(ctx, w.transaction, old, map[int64]*step{})
+		run, err := loadRun(ctx, w.Tx, old, map[int64]*step{})
 		if err != nil {
 			return nil, err
 		}
@@ -107,11 +107,11 @@ func (w *write) storedStates(ctx context.Context, batch []*encoded) (map[timelin
 			if err != nil {
 				return nil, err
 			}
-			args[2*i], args[2*i+1] = storable(key.ID), job
+			args[2*i], args[2*i+1] = Storable(key.ID), job
 		}
 		var scanner recordScanner
 		var i int
-		if err := w.each(ctx, query, args, append(scanner.targets(), &i), func() {
+		if err := w.Each(ctx, query, args, append(scanner.targets(), &i), func() {
 			stored[some[i]] = append(stored[some[i]], scanner.record(w.store, some[i].Job))
 		}); err != nil {
 			return nil, err
@@ -120,16 +120,25 @@ func (w *write) storedStates(ctx context.Context, batch []*encoded) (map[timelin
 	return stored, nil
 }
 
-// jobID stores a job if it is new. Like a step's, its id is a hash, so that no other process needs asking.
+// JobKey identifies a job in the store. Like a step's, it is a hash, so that no other process needs asking.
+func JobKey(job timeline.Job) int64 {
+	var id hash
+	for _, text := range jobTexts(job) {
+		id = id.text(text)
+	}
+	return int64(id)
+}
+
+func jobTexts(job timeline.Job) [6]string {
+	return [6]string{Storable(job.Source), Storable(job.Namespace), Storable(job.Project), Storable(job.Environment), Storable(job.Name), Storable(job.ID)}
+}
+
+// jobID stores a job if it is new.
 func (w *write) jobID(ctx context.Context, job timeline.Job) (int64, error) {
 	if id := cmp.Or(w.store.jobs[job], w.jobs[job]); id != 0 {
 		return id, nil
 	}
-	var id hash
-	values := []any{nil}
-	for _, text := range []string{job.Source, job.Namespace, job.Project, job.Environment, job.Name, job.ID} {
-		id, values = id.text(storable(text)), append(values, storable(text))
-	}
-	values[0], w.jobs[job] = int64(id), int64(id)
-	return int64(id), w.exec(ctx, "INSERT INTO makespan_job VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING", values...)
+	id, t := JobKey(job), jobTexts(job)
+	w.jobs[job] = id
+	return id, w.Exec(ctx, "INSERT INTO makespan_job VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING", id, t[0], t[1], t[2], t[3], t[4], t[5])
 }

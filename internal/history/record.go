@@ -43,8 +43,8 @@ func base(h *timeline.Header) timeline.Instant { return h.Began().Or(0) }
 
 func (r *Record) values(job int64) []any {
 	return []any{
-		r.Key, r.Change, r.digest, r.earlier, job, storable(r.ID), r.Scheduler.Name, r.Trigger.String(), storable(r.Version), r.State.String(),
-		storable(r.Message), storable(r.Link), storable(r.Caveat), storable(r.Origin), r.warnings, int64(base(&r.Header)),
+		r.Key, r.Change, r.digest, r.earlier, job, Storable(r.ID), r.Scheduler.Name, r.Trigger.String(), Storable(r.Version), r.State.String(),
+		Storable(r.Message), Storable(r.Link), Storable(r.Caveat), Storable(r.Origin), r.warnings, int64(base(&r.Header)),
 		since(0, r.Due), since(0, r.Queued), since(0, r.Start), since(0, r.End), since(0, r.Seen),
 		int64(r.Threads), r.ThreadsInferred, int64(r.Resolution), r.hasDependencies, int64(r.Tasks), int64(r.Leaves), int64(r.Work), unless(r.Rows, timeline.NoRows),
 	}
@@ -76,8 +76,8 @@ func (s *recordScanner) record(store *Store, job timeline.Job) *Record {
 	return &r
 }
 
-// storable replaces what PostgreSQL cannot hold in text.
-func storable(text string) string {
+// Storable replaces what PostgreSQL cannot hold in text.
+func Storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 

@@ -35,7 +35,7 @@ func newRowBuffers() rowBuffers {
 		plainTasks:   rowBuffer{table: "makespan_task", columns: taskColumns[:7]},
 		tasks:        rowBuffer{table: "makespan_task", columns: taskColumns},
 		dependencies: rowBuffer{table: "makespan_dependency", columns: []string{"task", "depends_on", "outcome"}},
-		failures:     rowBuffer{table: "makespan_failure", columns: []string{"id", "run", "at_ms", "job", "component", "task", "times", "handled", "message"}},
+		failures:     rowBuffer{table: "makespan_failure", columns: []string{"id", "run", "at_ms", "job", "component", "task", "times", "handled", "retried", "message"}},
 	}
 }
 
@@ -51,7 +51,7 @@ func (w *write) addRow(ctx context.Context, buffer *rowBuffer, values ...any) er
 
 func (w *write) insert(ctx context.Context, buffer *rowBuffer) (err error) {
 	if len(buffer.values) > 0 {
-		err = w.store.dialect.insert(ctx, w.transaction, buffer.table, buffer.columns, buffer.values)
+		err = w.store.dialect.insert(ctx, w.Tx, buffer.table, buffer.columns, buffer.values)
 	}
 	buffer.values = buffer.values[:0]
 	return err
@@ -78,7 +78,7 @@ func (w *write) insertSteps(ctx context.Context) error {
 			}
 			fmt.Fprintf(&rows, "%s$%d", separator, i+1)
 		}
-		if err := w.exec(ctx, "INSERT INTO makespan_step VALUES "+rows.String()[2:]+") ON CONFLICT DO NOTHING", values...); err != nil {
+		if err := w.Exec(ctx, "INSERT INTO makespan_step VALUES "+rows.String()[2:]+") ON CONFLICT DO NOTHING", values...); err != nil {
 			return err
 		}
 	}
@@ -107,8 +107,8 @@ func (w *write) add(ctx context.Context, e *encoded) error {
 	}
 	for i, f := range e.failures {
 		if err == nil {
-			err = w.addRow(ctx, &w.rows.failures, e.TaskKey(int32(i)), e.Key, int64(f.At), storable(f.Job), storable(f.Name), storable(f.Task),
-				int64(f.Times), f.Handled, storable(f.Message))
+			err = w.addRow(ctx, &w.rows.failures, e.TaskKey(int32(i)), e.Key, int64(f.At), Storable(f.Job), Storable(f.Name), Storable(f.Task),
+				int64(f.Times), f.Handled, f.Retried, Storable(f.Message))
 		}
 	}
 	return err
@@ -125,12 +125,12 @@ func (w *write) addTask(ctx context.Context, e *encoded, i int32) error {
 	if t.ID >= 0 {
 		number = int64(t.ID)
 	} else if t.ID != timeline.NoID {
-		textID = storable(e.run.Labels.ID(t.ID))
+		textID = Storable(e.run.Labels.ID(t.ID))
 	}
 	buffer := &w.rows.plainTasks
 	if !e.plain {
 		if buffer = &w.rows.tasks; e.run.Messages[i] != "" {
-			message = storable(e.run.Messages[i])
+			message = Storable(e.run.Messages[i])
 		}
 	}
 	return w.addRow(ctx, buffer, e.TaskKey(i), step, number, unless(int64(t.Parent), timeline.None), since(began, t.Start), since(began, t.End),
@@ -144,7 +144,7 @@ func (w *write) addStep(ctx context.Context, e *encoded, i int32) error {
 	t, values := &e.run.Tasks[i], []any{e.steps[i]}
 	for _, label := range []timeline.Label{t.Job, t.Name, t.Type, t.Revision, t.Server, t.Group, t.Lock} {
 		if values = append(values, nil); label != timeline.NoLabel {
-			values[len(values)-1] = storable(e.run.Labels.Text(label))
+			values[len(values)-1] = Storable(e.run.Labels.Text(label))
 		}
 	}
 	w.rows.steps = append(append(w.rows.steps, values...), t.Kind.String(), t.State.String(), int64(t.Attempt), int64(t.Slots), int64(t.Priority), t.NeedsAny, e.tree.IsLeaf(i))

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
@@ -50,6 +51,7 @@ func openSQLite(path string, create bool) (*sql.DB, error) {
 func (sqlite) words() map[string]any {
 	return map[string]any{
 		"key":       func() string { return "INTEGER PRIMARY KEY" },
+		"bytes":     func() string { return "BLOB" },
 		"clustered": func() string { return "WITHOUT ROWID" },
 		"now":       func() string { return "CAST(strftime('%s', 'now') AS INTEGER) * 1000" },
 		"time": func(millis string) string {
@@ -65,6 +67,20 @@ func (sqlite) exists() string {
 // Every writing transaction locks the whole file.
 func (sqlite) lockSchema(context.Context, *sql.Tx) error { return nil }
 
+func (sqlite) lock(ctx context.Context, s *Store, key int64) (func(), error) {
+	// Every path to the store must lead to the same lock.
+	path, err := filepath.EvalSymlinks(s.address)
+	if err == nil {
+		err = os.MkdirAll(path+"-locks", 0o700)
+	}
+	if err != nil {
+		return nil, err
+	}
+	file := flock.New(filepath.Join(path+"-locks", fmt.Sprintf("%016x", uint64(key))))
+	_, err = file.TryLockContext(ctx, 20*time.Millisecond)
+	return func() { _ = file.Close() }, err
+}
+
 // prepareToWrite lets readers carry on during writes. SQLite does not wait for other processes when changing mode.
 func (sqlite) prepareToWrite(ctx context.Context, db *sql.DB) error {
 	for deadline := time.Now().Add(busyTimeout); ; time.Sleep(10 * time.Millisecond) {
@@ -76,7 +92,7 @@ func (sqlite) prepareToWrite(ctx context.Context, db *sql.DB) error {
 }
 
 // insert uses statements of a few fixed lengths, so that each is prepared once.
-func (sqlite) insert(ctx context.Context, tx *transaction, table string, columns []string, values []any) error {
+func (sqlite) insert(ctx context.Context, tx *Tx, table string, columns []string, values []any) error {
 	row := "(?" + strings.Repeat(",?", len(columns)-1) + ")"
 	for _, rows := range []int{256, 16, 1} {
 		if len(values) < rows*len(columns) {
@@ -85,7 +101,7 @@ func (sqlite) insert(ctx context.Context, tx *transaction, table string, columns
 		// OR FAIL spares SQLite a journal for each statement. A failure rolls back the whole transaction anyway.
 		query := fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s%s", table, strings.Join(columns, ","), row, strings.Repeat(","+row, rows-1))
 		for ; len(values) >= rows*len(columns); values = values[rows*len(columns):] {
-			if err := tx.exec(ctx, query, values[:rows*len(columns)]...); err != nil {
+			if err := tx.Exec(ctx, query, values[:rows*len(columns)]...); err != nil {
 				return err
 			}
 		}

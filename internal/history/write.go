@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	"makespan/internal/timeline"
 )
@@ -23,6 +22,8 @@ const batchTasks = 30_000
 type Writer struct {
 	// Live says that runs are as their scheduler has them now, so that one can return to an earlier state.
 	Live bool
+	// Then, if set, ends each transaction that changes a run.
+	Then func(context.Context, *Tx) error
 
 	store   *Store
 	batch   []*encoded
@@ -69,80 +70,73 @@ func (w *Writer) start(ctx context.Context, cursor *Cursor) {
 	if w.wait(); w.err == nil {
 		pending := make(chan error, 1)
 		w.pending = pending
-		go func() { pending <- w.store.write(ctx, batch, cursor, w.Live, &w.counts) }()
+		go func() { pending <- w.write(ctx, batch, cursor) }()
 	}
 }
 
-// A write is one transaction's work.
-type write struct {
-	*transaction
-	store   *Store
-	live    bool
-	change  int64
-	longest timeline.Millis
-	counts  Counts
-	// These are new in this transaction, and known to the store only once it commits.
-	jobs  map[timeline.Job]int64
-	steps map[int64]struct{}
-	rows  rowBuffers
-	// buffered are the runs whose rows are not inserted yet.
-	buffered map[timeline.Key]bool
-}
-
-func (s *Store) write(ctx context.Context, batch []*encoded, cursor *Cursor, live bool, counts *Counts) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	w := &write{store: s, live: live, counts: *counts, jobs: map[timeline.Job]int64{}, steps: map[int64]struct{}{}, rows: newRowBuffers(), buffered: map[timeline.Key]bool{}}
-	err := s.locked(ctx, func(tx *transaction, change int64) (err error) {
-		w.transaction, w.change = tx, change
-		stored, err := w.storedStates(ctx, batch)
-		for _, e := range batch {
-			if err == nil {
-				err = w.put(ctx, e, stored)
-			}
-		}
-		if err == nil {
-			err = w.insertRows(ctx)
-		}
+func (w *Writer) write(ctx context.Context, batch []*encoded, cursor *Cursor) error {
+	counts := w.counts
+	err := w.store.Update(ctx, func(tx *Tx) error {
+		before := tx.change
+		err := tx.put(ctx, batch, w.Live, &counts)
 		if err == nil && cursor != nil {
 			err = cursor.save(ctx, tx)
 		}
-		if err != nil {
-			return err
+		if err == nil && w.Then != nil && tx.change > before {
+			err = w.Then(ctx, tx)
 		}
-		return tx.exec(ctx, "UPDATE makespan_store SET change = $1, longest_ms = CASE WHEN longest_ms > $2 THEN longest_ms ELSE $2 END", w.change, int64(w.longest))
+		return err
 	})
 	if err == nil {
-		*counts = w.counts
-		maps.Copy(s.jobs, w.jobs)
-		if len(s.steps) > 1<<20 {
-			clear(s.steps)
-		}
-		maps.Copy(s.steps, w.steps)
+		w.counts = counts
 	}
 	return err
 }
 
-// locked runs use in a transaction that holds the store's lock, with the last change number.
-func (s *Store) locked(ctx context.Context, use func(tx *transaction, change int64) error) error {
-	return s.transact(ctx, false, func(tx *transaction) error {
-		var change int64
-		var version int
-		if err := tx.QueryRowContext(ctx, "UPDATE makespan_store SET change = change RETURNING change, version").Scan(&change, &version); err != nil {
-			return err
-		}
-		if version != len(migrations) {
-			return fmt.Errorf("another makespan has moved the store to format %d; upgrade this one", version)
-		}
-		return use(tx, change)
-	})
+// A write is the storing of one batch.
+type write struct {
+	*Tx
+	live    bool
+	longest timeline.Millis
+	counts  *Counts
+	rows    rowBuffers
+	// buffered are the runs whose rows are not inserted yet.
+	buffered map[timeline.Key]bool
 }
 
-func (t *transaction) remove(ctx context.Context, run int64) error {
+// Put stores validated runs as a Writer does.
+func (t *Tx) Put(ctx context.Context, live bool, runs ...*timeline.Run) (counts Counts, err error) {
+	batch := make([]*encoded, len(runs))
+	for i, run := range runs {
+		batch[i] = encode(run)
+	}
+	err = t.put(ctx, batch, live, &counts)
+	return counts, err
+}
+
+func (t *Tx) put(ctx context.Context, batch []*encoded, live bool, counts *Counts) error {
+	w := &write{Tx: t, live: live, counts: counts, rows: newRowBuffers(), buffered: map[timeline.Key]bool{}}
+	t.allJobs, t.failedInside = nil, nil
+	stored, err := w.storedStates(ctx, batch)
+	for _, e := range batch {
+		if err == nil {
+			err = w.put(ctx, e, stored)
+		}
+	}
+	if err == nil {
+		err = w.insertRows(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return t.Exec(ctx, "UPDATE makespan_store SET change = $1, longest_ms = CASE WHEN longest_ms > $2 THEN longest_ms ELSE $2 END", t.change, int64(w.longest))
+}
+
+func (t *Tx) remove(ctx context.Context, run int64) error {
 	for _, rows := range []string{"makespan_task WHERE id", "makespan_dependency WHERE task", "makespan_failure WHERE id"} {
-		if err := t.exec(ctx, "DELETE FROM "+rows+" BETWEEN $1 AND $2", run*tasksPerRun, (run+1)*tasksPerRun-1); err != nil {
+		if err := t.Exec(ctx, "DELETE FROM "+rows+" BETWEEN $1 AND $2", run*tasksPerRun, (run+1)*tasksPerRun-1); err != nil {
 			return err
 		}
 	}
-	return t.exec(ctx, "DELETE FROM makespan_run WHERE id = $1", run)
+	return t.Exec(ctx, "DELETE FROM makespan_run WHERE id = $1", run)
 }

@@ -140,7 +140,7 @@ type Edit struct {
 func Compare(run *timeline.Run, baseline, others []*timeline.Run, options Options) *Difference {
 	d := &Difference{
 		Header: run.Header, Elapsed: run.Elapsed(), BaselineRuns: len(baseline), BaselineIDs: []string{},
-		Complete: finishedWell(&run.Header), BaselineComplete: true, Inferred: !run.HasDependencies,
+		Complete: run.FinishedWell(), BaselineComplete: true, Inferred: !run.HasDependencies,
 		Components: []Change{}, OffPath: []Change{}, EditedJobs: []Edit{}, Warnings: append([]string{}, run.Warnings...),
 	}
 	if len(baseline) == 0 {
@@ -178,7 +178,7 @@ func (d *Difference) measure(run *timeline.Run, baseline []*timeline.Run) {
 	var queues []timeline.Millis
 	for _, other := range baseline {
 		d.BaselineIDs = append(d.BaselineIDs, other.ID)
-		d.BaselineComplete = d.BaselineComplete && finishedWell(&other.Header)
+		d.BaselineComplete = d.BaselineComplete && other.FinishedWell()
 		d.Inferred = d.Inferred || (!other.HasDependencies && len(other.Tasks) > 0)
 		if other.Queued.Known() {
 			queues = append(queues, queueOf(other).length())

@@ -45,7 +45,7 @@ func newComparison(run *timeline.Run, baseline, everything []*timeline.Run, opti
 			delete(base.revisions, "")
 		}
 		c.pairs = append(c.pairs, pair{split(c.ours, base, byPlace), base.usages, base.revisions})
-		c.baselineComplete = c.baselineComplete && finishedWell(&other.Header)
+		c.baselineComplete = c.baselineComplete && other.FinishedWell()
 	}
 	c.findEdits()
 	return c
@@ -129,7 +129,7 @@ func (c *comparison) spread(a account, total timeline.Millis, sums map[int32]tim
 
 // stoppedShort reports whether a change is in favour of a run that did not finish well.
 func (c *comparison) stoppedShort(extra timeline.Millis) bool {
-	return (extra < 0 && !finishedWell(&c.ours.run.Header)) || (extra > 0 && !c.baselineComplete)
+	return (extra < 0 && !c.ours.run.FinishedWell()) || (extra > 0 && !c.baselineComplete)
 }
 
 func (c *comparison) neverReached(component int32) bool {

@@ -143,7 +143,7 @@ func (book ledger) post(sign timeline.Millis, postings ...posting) {
 func (book ledger) settle(v *view, own, rival []*leg) {
 	delay := lengthOf(own) - lengthOf(rival)
 	// The path of a run that stopped short is shorter for that reason, and may still hold what grew.
-	ended, otherEnded := finishedWell(&v.run.Header), finishedWell(&v.other.run.Header)
+	ended, otherEnded := v.run.FinishedWell(), v.other.run.FinishedWell()
 	if (ended == otherEnded && delay < 0) || (ended && !otherEnded) {
 		v, own, rival, delay = v.other, rival, own, -delay
 	}

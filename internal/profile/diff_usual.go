@@ -19,7 +19,7 @@ func Usual(run *timeline.Header, candidates []*timeline.Header) []*timeline.Head
 	var before, after []*timeline.Header
 	seen := map[string]bool{run.ID: true}
 	for _, other := range candidates {
-		if other.Job != run.Job || !finishedWell(other) || seen[other.ID] {
+		if other.Job != run.Job || !other.FinishedWell() || seen[other.ID] {
 			continue
 		}
 		seen[other.ID] = true
@@ -35,10 +35,6 @@ func Usual(run *timeline.Header, candidates []*timeline.Header) []*timeline.Head
 	}
 	slices.SortFunc(before, (*timeline.Header).Compare)
 	return before[max(0, len(before)-UsualRuns):]
-}
-
-func finishedWell(run *timeline.Header) bool {
-	return run.Start.Known() && run.End.Known() && (run.State == timeline.Succeeded || run.State == timeline.Unknown)
 }
 
 // judgeVariation says whether the extra time is more than the job's history varies by.

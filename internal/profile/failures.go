@@ -14,6 +14,7 @@ type Failure struct {
 	At      timeline.Instant `json:"at"`
 	Times   int              `json:"times"`
 	Handled bool             `json:"handled"`
+	Retried bool             `json:"-"`
 	Message string           `json:"message"`
 }
 
@@ -22,7 +23,7 @@ func Failures(run *timeline.Run) (list []Failure) {
 	var index map[Failure]int
 	for _, failure := range run.Failures() {
 		task := &run.Tasks[failure.Task]
-		f := Failure{Job: cmp.Or(run.Labels.Text(task.Job), run.Name), Name: run.Labels.Text(task.Name), Handled: failure.Handled, Message: failure.Message}
+		f := Failure{Job: cmp.Or(run.Labels.Text(task.Job), run.Name), Name: run.Labels.Text(task.Name), Handled: failure.Handled, Retried: failure.Retried, Message: failure.Message}
 		if at, seen := index[f]; seen {
 			list[at].Times++
 			continue

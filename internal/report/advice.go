@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"makespan/internal/advice"
+	"makespan/internal/phrase"
 )
 
 // briefAdvice is how many pieces of advice the text shows, unless all are asked for.
@@ -34,11 +35,11 @@ func (out *profilePage) advice(r *advice.Report, top int) {
 	for _, a := range r.Advice[len(shown):] {
 		worth := "hint"
 		if a.Saving != nil {
-			worth = duration(*a.Saving)
+			worth = phrase.Duration(*a.Saving)
 		}
 		rest = append(rest, fmt.Sprintf("%s (%s)", a.Rule, worth))
 	}
-	out.leftOut(len(shown), len(r.Advice), "suggestion", ": "+list(rest))
+	out.leftOut(len(shown), len(r.Advice), "suggestion", ": "+phrase.List(rest))
 }
 
 func replayRemark(r *advice.Report) string {
@@ -48,7 +49,7 @@ func replayRemark(r *advice.Report) string {
 	}
 	remark := fmt.Sprintf("replay error %.1f%%", 100*math.Abs(replay.Error))
 	if replay.Low < replay.High {
-		remark = fmt.Sprintf("replay %s to %s, by who gets each lock", duration(replay.Low), duration(replay.High))
+		remark = fmt.Sprintf("replay %s to %s, by who gets each lock", phrase.Duration(replay.Low), phrase.Duration(replay.High))
 	}
 	if !replay.Validated {
 		remark += ", not validated"
@@ -64,13 +65,13 @@ func (out *profilePage) price(a advice.Advice) string {
 		return "a hint, not priced"
 	}
 	spread := ""
-	if low, high := duration(*a.Low), duration(*a.High); low != high {
+	if low, high := phrase.Duration(*a.Low), phrase.Duration(*a.High); low != high {
 		spread = fmt.Sprintf("; %s to %s", low, high)
 	}
-	share := about(*a.Saving, a.Baseline)
+	share := phrase.About(*a.Saving, a.Baseline)
 	// After a collision, what a saving comes off can be far from the time that the run took.
-	if math.Abs(fraction(a.Baseline, out.p.Elapsed)-1) > noticeable {
-		share += " of " + duration(a.Baseline)
+	if math.Abs(phrase.Fraction(a.Baseline, out.p.Elapsed)-1) > noticeable {
+		share += " of " + phrase.Duration(a.Baseline)
 	}
-	return fmt.Sprintf("saves %s (%s%s)", duration(*a.Saving), share, spread)
+	return fmt.Sprintf("saves %s (%s%s)", phrase.Duration(*a.Saving), share, spread)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"makespan/internal/capacity"
+	"makespan/internal/phrase"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
@@ -35,7 +36,7 @@ func CapacityText(w io.Writer, r *capacity.Report, configuration string, options
 	if configuration != "" {
 		out.heading("The plan", "--format yaml prints this alone, for whatif --plan")
 		for line := range strings.Lines(configuration) {
-			out.raw("  " + OneLine(line))
+			out.raw("  " + phrase.OneLine(line))
 		}
 	}
 	return out.writeTo(w)
@@ -63,7 +64,7 @@ func capacityVerdict(r *capacity.Report) []string {
 	case len(r.Late) == 0 && r.Timed == 0:
 		return []string{"The history does not say when runs were due, so lateness is unknown and no change is proposed."}
 	case len(r.Late) == 0:
-		return []string{fmt.Sprintf("Nothing started late among %s, so no change is proposed.", count(r.Timed, "run"))}
+		return []string{fmt.Sprintf("Nothing started late among %s, so no change is proposed.", phrase.Count(r.Timed, "run"))}
 	}
 	var total timeline.Millis
 	for _, wait := range r.Causes {
@@ -71,20 +72,20 @@ func capacityVerdict(r *capacity.Report) []string {
 	}
 	chief := largestCauses(r.Causes)[0]
 	lines := []string{fmt.Sprintf("%s of %s started late, by %s in all; the chief cause was %s (%s).",
-		number(len(r.Late)), count(r.Runs, "run"), duration(total), waitCauseWords[chief], about(r.Causes[chief], total))}
+		phrase.Number(len(r.Late)), phrase.Count(r.Runs, "run"), phrase.Duration(total), waitCauseWords[chief], phrase.About(r.Causes[chief], total))}
 	switch {
 	case r.Declined != "":
 		return append(lines, "No plan is given: "+r.Declined+".", declinedRemedy(r))
 	case r.After == nil:
 		lines = append(lines, "No change that was tried, within the limits, saves enough to earn its place.")
 	default:
-		lines = append(lines, planVerdict(r, "With "+count(len(r.Changes), "change"))...)
+		lines = append(lines, planVerdict(r, "With "+phrase.Count(len(r.Changes), "change"))...)
 	}
 	switch {
 	case r.DatabaseBound:
 		lines = append(lines, "The database is the limit: more threads or servers will not help with the lateness that is left.")
 	case r.MoreServers > 0:
-		lines = append(lines, fmt.Sprintf("The hardware is the limit: the lateness that is left needs %s of %s.", count(r.MoreServers, "more server"), count(r.ServerThreads, "thread")))
+		lines = append(lines, fmt.Sprintf("The hardware is the limit: the lateness that is left needs %s of %s.", phrase.Count(r.MoreServers, "more server"), phrase.Count(r.ServerThreads, "thread")))
 	case r.Unmeasured && r.Hosts != nil:
 		lines = append(lines, "More threads would cut what is left, but the metrics do not yet show whether there is room: fill in what they lack, or measure again under this plan.")
 	case r.Unmeasured:
@@ -106,20 +107,20 @@ func (out *planPage) lateStarts() {
 		var causes []string
 		for _, cause := range largestCauses(late.Causes) {
 			if causes = append(causes, waitCauseWords[cause]); len(late.Causes) > 1 {
-				causes[len(causes)-1] += " (" + duration(late.Causes[cause]) + ")"
+				causes[len(causes)-1] += " (" + phrase.Duration(late.Causes[cause]) + ")"
 			}
 		}
 		if !late.Start.Known() {
 			causes = append(causes, "still waiting")
 		}
-		rows = append(rows, []string{duration(late.Late), jobTitle(late.Job), late.Due.Time().In(out.Zone).Format("Jan 2 15:04"), placeName(&late.Group), strings.Join(causes, ", ")})
+		rows = append(rows, []string{phrase.Duration(late.Late), phrase.Job(late.Job), late.Due.Time().In(out.Zone).Format("Jan 2 15:04"), placeName(&late.Group), strings.Join(causes, ", ")})
 	}
 	out.table("rnlll", []string{"late", "job", "due", "group", "cause"}, rows)
 	if more := len(out.r.Late) - len(rows); more > 0 {
 		var causes []string
 		for _, cause := range largestCauses(out.r.Causes) {
-			causes = append(causes, fmt.Sprintf("%s (%s)", waitCauseWords[cause], duration(out.r.Causes[cause])))
+			causes = append(causes, fmt.Sprintf("%s (%s)", waitCauseWords[cause], phrase.Duration(out.r.Causes[cause])))
 		}
-		out.note("… and %s, which --format json lists. In all: %s.", count(more, "more late start"), list(causes))
+		out.note("… and %s, which --format json lists. In all: %s.", phrase.Count(more, "more late start"), phrase.List(causes))
 	}
 }

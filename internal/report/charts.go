@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"makespan/internal/phrase"
 	"makespan/internal/profile"
 )
 
@@ -70,7 +71,7 @@ func (p *page) histogram(parallelism profile.Parallelism) {
 		} else if level > last {
 			label += fmt.Sprintf("-%d+", profile.TopBucket)
 		}
-		rows = append(rows, []string{label, number(samples), percent(samples, parallelism.Samples), bar(fraction(samples, tallest))})
+		rows = append(rows, []string{label, phrase.Number(samples), phrase.Percent(samples, parallelism.Samples), bar(phrase.Fraction(samples, tallest))})
 	}
 	p.table("rrrl", []string{"at once", "samples", "share"}, rows)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespan/internal/phrase"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
@@ -49,17 +50,17 @@ func (out *diffPage) facts() {
 	if d.Against != nil {
 		rows = append(rows, []string{"Baseline", out.identity(d.Against)})
 	} else {
-		rows = append(rows, []string{"Baseline", fmt.Sprintf("the median of %s, %s to %s", count(d.BaselineRuns, "run"),
-			shortenName(d.BaselineIDs[0], 32), shortenName(d.BaselineIDs[d.BaselineRuns-1], 32))})
+		rows = append(rows, []string{"Baseline", fmt.Sprintf("the median of %s, %s to %s", phrase.Count(d.BaselineRuns, "run"),
+			phrase.ShortenName(d.BaselineIDs[0], 32), phrase.ShortenName(d.BaselineIDs[d.BaselineRuns-1], 32))})
 	}
 	if queueChanged(d) {
-		rows = append(rows, []string{"Queued", fmt.Sprintf("%s before it started, against %s; this is not in the elapsed time", duration(*d.QueuedFor), duration(*d.BaselineQueued))})
+		rows = append(rows, []string{"Queued", fmt.Sprintf("%s before it started, against %s; this is not in the elapsed time", phrase.Duration(*d.QueuedFor), phrase.Duration(*d.BaselineQueued))})
 	}
 	if len(d.EditedJobs) > 0 {
 		edit := d.EditedJobs[0]
-		text := shortenName(edit.Job, 40) + ", " + revisions(edit.BaselineRevision, edit.Revision)
+		text := phrase.ShortenName(edit.Job, 40) + ", " + revisions(edit.BaselineRevision, edit.Revision)
 		if more := len(d.EditedJobs) - 1; more > 0 {
-			text += ", and " + count(more, "more job") + " (listed in JSON)"
+			text += ", and " + phrase.Count(more, "more job") + " (listed in JSON)"
 		}
 		rows = append(rows, []string{"Edited", text})
 	}
@@ -75,9 +76,9 @@ func (out *diffPage) facts() {
 }
 
 func (out *diffPage) identity(run *timeline.Header) string {
-	text := shortenName(run.ID, 40) + ", " + run.State.String()
+	text := phrase.ShortenName(run.ID, 40) + ", " + run.State.String()
 	if run.Start.Known() {
-		text += ", started " + clock(run.Start, out.Zone)
+		text += ", started " + phrase.Clock(run.Start, out.Zone)
 	}
 	return text
 }
@@ -129,7 +130,7 @@ func (out *diffPage) explained(rows [][]string) {
 			if line[2] != "" && len([]rune(line[2]+clause)) > evidenceWidth {
 				lines, line = append(lines, line), []string{"", "", ""}
 			}
-			line[2] += shortenName(clause, evidenceWidth)
+			line[2] += phrase.ShortenName(clause, evidenceWidth)
 		}
 		lines = append(lines, line)
 	}

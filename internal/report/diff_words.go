@@ -8,13 +8,14 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"makespan/internal/phrase"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
 
 // diffVerdict sums a difference up in two or three sentences.
 func diffVerdict(d *profile.Difference) []string {
-	subject := fmt.Sprintf("Run %s of %s", shortenName(d.ID, 40), jobTitle(d.Job))
+	subject := fmt.Sprintf("Run %s of %s", phrase.ShortenName(d.ID, 40), phrase.Job(d.Job))
 	if d.BaselineRuns == 0 {
 		return []string{fmt.Sprintf("%s %s.", subject, ending(&d.Header)), "There is no run to compare it with."}
 	}
@@ -30,15 +31,15 @@ func ending(run *timeline.Header) string {
 		timeline.Succeeded: "took", timeline.Unknown: "took", timeline.Failed: "failed after",
 		timeline.Running: "is still running after",
 	}[run.State]
-	return cmp.Or(verb, "was "+run.State.String()+" after") + " " + duration(run.Elapsed())
+	return cmp.Or(verb, "was "+run.State.String()+" after") + " " + phrase.Duration(run.Elapsed())
 }
 
 func standing(d *profile.Difference) string {
-	baseline := "the usual " + duration(d.Baseline)
+	baseline := "the usual " + phrase.Duration(d.Baseline)
 	if other := d.Against; other != nil {
-		baseline = "run " + shortenName(other.ID, 40)
+		baseline = "run " + phrase.ShortenName(other.ID, 40)
 		if other.Job != d.Job {
-			baseline += " of " + jobTitle(other.Job)
+			baseline += " of " + phrase.Job(other.Job)
 		}
 		baseline += ", which " + ending(other)
 	}
@@ -50,9 +51,9 @@ func standing(d *profile.Difference) string {
 	case d.Baseline == 0:
 		return ", longer than " + baseline
 	case d.Extra < 0:
-		return fmt.Sprintf(": %s (%s) less than %s", duration(-d.Extra), about(-d.Extra, d.Baseline), baseline)
+		return fmt.Sprintf(": %s (%s) less than %s", phrase.Duration(-d.Extra), phrase.About(-d.Extra, d.Baseline), baseline)
 	}
-	return fmt.Sprintf(": %s (%s) more than %s", duration(d.Extra), about(d.Extra, d.Baseline), baseline)
+	return fmt.Sprintf(": %s (%s) more than %s", phrase.Duration(d.Extra), phrase.About(d.Extra, d.Baseline), baseline)
 }
 
 func variation(d *profile.Difference) string {
@@ -75,11 +76,11 @@ func variation(d *profile.Difference) string {
 		return fmt.Sprintf("This job varies too much to tell whether that is normal: %s.", usualRange(d))
 	}
 	return fmt.Sprintf("Whether that is normal variation cannot be told from %s of this job: it takes %d more.",
-		count(d.VariationRuns, "usual run"), d.RunsNeeded)
+		phrase.Count(d.VariationRuns, "usual run"), d.RunsNeeded)
 }
 
 func usualRange(d *profile.Difference) string {
-	return fmt.Sprintf("%s to %s (from %s)", duration(*d.UsualLow), duration(*d.UsualHigh), count(d.VariationRuns, "run"))
+	return fmt.Sprintf("%s to %s (from %s)", phrase.Duration(*d.UsualLow), phrase.Duration(*d.UsualHigh), phrase.Count(d.VariationRuns, "run"))
 }
 
 // chiefCause is silent where a cause would be read into noise, or into work that was not done.
@@ -88,7 +89,7 @@ func chiefCause(d *profile.Difference) string {
 		return ""
 	}
 	chief := causeTotals(d)[0]
-	if fraction(chief.time, d.Extra) > 3 {
+	if phrase.Fraction(chief.time, d.Extra) > 3 {
 		return "It is what is left of larger changes that mostly cancel out."
 	}
 	sentence := fmt.Sprintf("Chief cause: %s (%s)", chief.words, signed(chief.time))
@@ -108,9 +109,9 @@ func chiefCause(d *profile.Difference) string {
 
 func signed(d timeline.Millis) string {
 	if d > 0 {
-		return "+" + duration(d)
+		return "+" + phrase.Duration(d)
 	}
-	return duration(d)
+	return phrase.Duration(d)
 }
 
 func moreOr(less string, extra timeline.Millis) string {
@@ -121,7 +122,7 @@ func moreOr(less string, extra timeline.Millis) string {
 }
 
 func revisions(from, to string) string {
-	return fmt.Sprintf("revision %s → %s", shortenName(from, 16), shortenName(to, 16))
+	return fmt.Sprintf("revision %s → %s", phrase.ShortenName(from, 16), phrase.ShortenName(to, 16))
 }
 
 func changeName(d *profile.Difference, c profile.Change) string {
@@ -131,11 +132,11 @@ func changeName(d *profile.Difference, c profile.Change) string {
 // nameWithin leaves out the job where it is the run's own, and shortens the job before the name.
 func nameWithin(d *profile.Difference, job, name string, width int) string {
 	if job == d.Name {
-		return shortenName(name, width)
+		return phrase.ShortenName(name, width)
 	}
 	const separator, leastJob = " / ", 15
-	job = shortenName(job, max(leastJob, width-len(separator)-ansi.StringWidth(name)))
-	return job + separator + shortenName(name, width-len(separator)-ansi.StringWidth(job))
+	job = phrase.ShortenName(job, max(leastJob, width-len(separator)-ansi.StringWidth(name)))
+	return job + separator + phrase.ShortenName(name, width-len(separator)-ansi.StringWidth(job))
 }
 
 func waitedFor(d *profile.Difference, c profile.Change) string {
@@ -153,17 +154,17 @@ func evidence(d *profile.Difference, c profile.Change) string {
 	clauses := []string{causeWords(c)}
 	if e := c.Effort; e != nil {
 		if e.Executions > 0 && e.BaselineExecutions > 0 {
-			clauses = append(clauses, duration(e.BaselineTotal)+" → "+duration(e.Total))
+			clauses = append(clauses, phrase.Duration(e.BaselineTotal)+" → "+phrase.Duration(e.Total))
 			if e.Executions != e.BaselineExecutions {
-				clauses = append(clauses, number(e.BaselineExecutions)+" → "+count(e.Executions, "execution"))
+				clauses = append(clauses, phrase.Number(e.BaselineExecutions)+" → "+phrase.Count(e.Executions, "execution"))
 			} else if e.Executions > 1 {
-				clauses[1] += " in " + count(e.Executions, "execution")
+				clauses[1] += " in " + phrase.Count(e.Executions, "execution")
 			}
 		} else if ran := e.BaselineRunsWith; ran > 0 && ran < d.BaselineRuns {
 			clauses = append(clauses, fmt.Sprintf("ran in %d of the %d usual runs", ran, d.BaselineRuns))
 		}
 		if e.Rows != nil && e.BaselineRows != nil && *e.Rows != *e.BaselineRows {
-			clauses = append(clauses, number(*e.BaselineRows)+" → "+count(*e.Rows, "row"))
+			clauses = append(clauses, phrase.Number(*e.BaselineRows)+" → "+phrase.Count(*e.Rows, "row"))
 		}
 	}
 	if c.Revision != "" {
@@ -206,7 +207,7 @@ func waitEvidence(d *profile.Difference, c profile.Change) string {
 		}
 		text += "; held by " + blockerName(d, blocker)
 		if blocker.Name == "" {
-			text += " for " + duration(blocker.Held)
+			text += " for " + phrase.Duration(blocker.Held)
 		}
 	}
 	return text
@@ -215,7 +216,7 @@ func waitEvidence(d *profile.Difference, c profile.Change) string {
 func blockerName(d *profile.Difference, b profile.Blocker) string {
 	switch {
 	case b.Name == "":
-		return "run " + shortenName(b.Run, 36)
+		return "run " + phrase.ShortenName(b.Run, 36)
 	case b.Growth > 0:
 		return fmt.Sprintf("%s (work %s)", nameWithin(d, b.Job, b.Name, 30), signed(b.Growth))
 	}

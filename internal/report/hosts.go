@@ -7,6 +7,7 @@ import (
 
 	"makespan/internal/capacity"
 	"makespan/internal/hostload"
+	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -25,7 +26,7 @@ func hostsVerdict(r *capacity.HostReport) []string {
 	first := "The metrics do not show what limits the batch."
 	if judged := len(r.Jobs) - bound[capacity.BoundUnknown]; judged > 0 {
 		first = fmt.Sprintf("Of %s listed, %d can be judged: %d bound by compute, %d by the database and %d by neither.",
-			count(len(r.Jobs), "job"), judged, bound[capacity.BoundByCompute], bound[capacity.BoundByDatabase], bound[capacity.BoundByNeither])
+			phrase.Count(len(r.Jobs), "job"), judged, bound[capacity.BoundByCompute], bound[capacity.BoundByDatabase], bound[capacity.BoundByNeither])
 	}
 	var spare []string
 	for _, host := range r.Hosts {
@@ -37,9 +38,9 @@ func hostsVerdict(r *capacity.HostReport) []string {
 		return []string{first}
 	}
 	if len(spare) > 3 {
-		spare = append(spare[:2], count(len(spare)-2, "other host"))
+		spare = append(spare[:2], phrase.Count(len(spare)-2, "other host"))
 	}
-	return []string{first, fmt.Sprintf("There is room for batch work on %s, where the history shows none.", list(spare))}
+	return []string{first, fmt.Sprintf("There is room for batch work on %s, where the history shows none.", phrase.List(spare))}
 }
 
 func (p *page) hosts(r *capacity.HostReport) {
@@ -128,16 +129,16 @@ func hostRoom(host capacity.HostProfile) string {
 	if len(quiet) == 0 {
 		text += " shows no quiet stretch"
 	} else {
-		text += " is quiet " + list(quiet)
+		text += " is quiet " + phrase.List(quiet)
 	}
 	if host.Candidate {
 		text += ", so it is a candidate"
 	} else if len(unknown) > 0 {
-		text += ", but nothing is known of its " + list(unknown)
+		text += ", but nothing is known of its " + phrase.List(unknown)
 	}
 	// Two calendar months can be this short, and captures have gaps.
 	if host.Measured < 56*timeline.Day {
-		text += fmt.Sprintf("; from only %s of readings, not two months", duration(host.Measured))
+		text += fmt.Sprintf("; from only %s of readings, not two months", phrase.Duration(host.Measured))
 	}
 	return text + "."
 }
@@ -166,7 +167,7 @@ func hostLimit(host capacity.HostProfile) string {
 		capacity.LimitSeen:         "Assumed: the metrics do not show all that a thread adds" + seen,
 		capacity.LimitFirstStep:    "Assumed: a first step, to be measured",
 	}[host.Basis]
-	return fmt.Sprintf("%s: %s. %s.", title, list(spells), basis)
+	return fmt.Sprintf("%s: %s. %s.", title, phrase.List(spells), basis)
 }
 
 func (p *page) jobBounds(r *capacity.HostReport) {
@@ -186,7 +187,7 @@ func (p *page) jobBounds(r *capacity.HostReport) {
 		if job.Reason != "" {
 			bound += ": " + job.Reason
 		}
-		rows = append(rows, []string{jobTitle(job.Job), evidence(job.Server), evidence(job.Database), bound})
+		rows = append(rows, []string{phrase.Job(job.Job), evidence(job.Server), evidence(job.Database), bound})
 	}
 	p.table("nlll", []string{"job", "server", "database", "bound by"}, rows)
 	p.leftOut(len(rows), r.JobCount, "job", "")

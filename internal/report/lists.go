@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"makespan/internal/history"
+	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -40,9 +41,9 @@ func Runs(w io.Writer, format string, records []*history.Record, options Options
 	for _, r := range records {
 		started := ""
 		if r.Start.Known() {
-			started = clock(r.Start, options.Zone)
+			started = phrase.Clock(r.Start, options.Zone)
 		}
-		rows = append(rows, []string{r.ID, jobTitle(r.Job), r.Project, r.Source, r.State.String(), started, duration(r.Elapsed()), number(r.Tasks)})
+		rows = append(rows, []string{r.ID, phrase.Job(r.Job), r.Project, r.Source, r.State.String(), started, phrase.Duration(r.Elapsed()), phrase.Number(r.Tasks)})
 	}
 	out := page{Options: options}
 	out.table("llllllrr", []string{"run", "job", "project", "source", "state", "started", "elapsed", "tasks"}, rows)
@@ -83,12 +84,12 @@ func Failures(w io.Writer, format string, failures []history.Failure, options Op
 	}
 	out := page{Options: options}
 	for _, f := range failures {
-		out.lead(clock(f.At, options.Zone) + "  " + jobTitle(f.Run.Job) + ", run " + f.Run.ID + " from " + f.Run.Source)
+		out.lead(phrase.Clock(f.At, options.Zone) + "  " + phrase.Job(f.Run.Job) + ", run " + f.Run.ID + " from " + f.Run.Source)
 		where := "outside any task"
 		if f.Name != "" {
 			where = strings.TrimPrefix(f.Job+" / ", f.Run.Name+" / ") + f.Name
 		}
-		out.note("%s%s: %s", where, failureRemark(f.Failure), cmp.Or(shorten(f.Message, 2*width), "no message was recorded"))
+		out.note("%s%s: %s", where, failureRemark(f.Failure), cmp.Or(phrase.Shorten(f.Message, 2*width), "no message was recorded"))
 	}
 	return out.writeTo(w)
 }

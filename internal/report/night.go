@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"makespan/internal/phrase"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
@@ -26,9 +27,9 @@ func NightText(w io.Writer, n *profile.Night, options Options) error {
 	}
 	out.raw("")
 	out.table("ll", nil, [][]string{
-		{"Window", fmt.Sprintf("%s to %s", clock(n.Since, out.Zone), clock(n.Until, out.Zone))},
-		{"Size", fmt.Sprintf("%s of %s, %s failed; %s ran", count(n.Runs, "run"), count(n.JobCount, "job"), number(n.FailedRuns), count(n.Leaves, "task"))},
-		{"Work", fmt.Sprintf("%s; nothing ran for %s (%s)", duration(n.Work), duration(n.Idle), percent(n.Idle, n.Elapsed))},
+		{"Window", fmt.Sprintf("%s to %s", phrase.Clock(n.Since, out.Zone), phrase.Clock(n.Until, out.Zone))},
+		{"Size", fmt.Sprintf("%s of %s, %s failed; %s ran", phrase.Count(n.Runs, "run"), phrase.Count(n.JobCount, "job"), phrase.Number(n.FailedRuns), phrase.Count(n.Leaves, "task"))},
+		{"Work", fmt.Sprintf("%s; nothing ran for %s (%s)", phrase.Duration(n.Work), phrase.Duration(n.Idle), phrase.Percent(n.Idle, n.Elapsed))},
 		out.madeBy(),
 	})
 	out.late()
@@ -40,7 +41,7 @@ func NightText(w io.Writer, n *profile.Night, options Options) error {
 		out.note("These are lower bounds: a job that keeps no history, or whose history was cleaned up, is not seen.")
 	}
 	if n.Brief > 0 {
-		out.note("%s ended within one tick of the scheduler's clock: counted, but showing no load.", count(n.Brief, "task"))
+		out.note("%s ended within one tick of the scheduler's clock: counted, but showing no load.", phrase.Count(n.Brief, "task"))
 	}
 	out.jobs()
 	return out.writeTo(w)
@@ -52,7 +53,7 @@ func nightVerdict(n *profile.Night) []string {
 		atLeast = "at least "
 	}
 	lines := []string{fmt.Sprintf("Over %s, %s kept %s%.1f threads busy on average, and %d at the peak.",
-		duration(n.Elapsed), count(n.Runs, "run"), atLeast, n.Parallelism.Mean, n.Parallelism.Peak)}
+		phrase.Duration(n.Elapsed), phrase.Count(n.Runs, "run"), atLeast, n.Parallelism.Mean, n.Parallelism.Peak)}
 	switch {
 	case n.Timed == 0:
 		return append(lines, "The history does not say when runs were due, so lateness is unknown.")
@@ -60,15 +61,15 @@ func nightVerdict(n *profile.Night) []string {
 		return append(lines, "Nothing started late: all began within a minute of when they were due or ready.")
 	}
 	worst := n.Late[0]
-	lines = append(lines, fmt.Sprintf("It had %s of a minute or more; the worst was %s, by %s.", count(n.LateCount, "late start"), lateTitle(worst), duration(worst.Late)))
+	lines = append(lines, fmt.Sprintf("It had %s of a minute or more; the worst was %s, by %s.", phrase.Count(n.LateCount, "late start"), lateTitle(worst), phrase.Duration(worst.Late)))
 	return append(lines, "While that one waited, "+meanwhile(worst, 1)+".")
 }
 
 func lateTitle(late profile.LateRun) string {
 	if late.Task == "" {
-		return jobTitle(late.Job)
+		return phrase.Job(late.Job)
 	}
-	return jobTitle(late.Job) + " / " + shortenName(late.Task, 50)
+	return phrase.Job(late.Job) + " / " + phrase.ShortenName(late.Task, 50)
 }
 
 func meanwhile(late profile.LateRun, shown int) string {
@@ -77,15 +78,15 @@ func meanwhile(late profile.LateRun, shown int) string {
 		parts = append(parts, "its previous run was still going")
 	}
 	for _, holder := range late.HeldBy[:min(shown, len(late.HeldBy))] {
-		holders = append(holders, fmt.Sprintf("%s (%.1f)", jobTitle(holder.Job), fraction(holder.Work, late.Late)))
+		holders = append(holders, fmt.Sprintf("%s (%.1f)", phrase.Job(holder.Job), phrase.Fraction(holder.Work, late.Late)))
 	}
 	if more := late.HolderCount - len(holders); more > 0 {
-		holders = append(holders, count(more, "other job"))
+		holders = append(holders, phrase.Count(more, "other job"))
 	}
 	if len(holders) == 0 {
-		return list(append(parts, "the history shows no thread in use that it could have taken"))
+		return phrase.List(append(parts, "the history shows no thread in use that it could have taken"))
 	}
-	return list(append(parts, fmt.Sprintf("%.1f threads were held, by %s", late.Busy, list(holders))))
+	return phrase.List(append(parts, fmt.Sprintf("%.1f threads were held, by %s", late.Busy, phrase.List(holders))))
 }
 
 type nightPage struct {
@@ -130,7 +131,7 @@ func (out *nightPage) late() {
 		if !late.Start.Known() {
 			where += ", and still waiting"
 		}
-		out.note("%s late: %s, due %s%s.", duration(late.Late), lateTitle(late), out.moment(late.Due), where)
+		out.note("%s late: %s, due %s%s.", phrase.Duration(late.Late), lateTitle(late), out.moment(late.Due), where)
 		out.indented("    ", "Meanwhile "+meanwhile(late, len(late.HeldBy))+".")
 	}
 	out.leftOut(len(out.n.Late), out.n.LateCount, "late start", "")
@@ -147,8 +148,8 @@ func (out *nightPage) loads(noun string, loads []profile.Load, all int) {
 			line.WriteRune(eighths(rising, value))
 		}
 		rows = append(rows, []string{
-			placeName(load.Name), number(load.Tasks), duration(load.Work), fmt.Sprintf("%.2f", load.Mean), number(load.Peak),
-			duration(load.AtPeak), out.moment(load.PeakFrom), "│" + line.String() + "│",
+			placeName(load.Name), phrase.Number(load.Tasks), phrase.Duration(load.Work), fmt.Sprintf("%.2f", load.Mean), phrase.Number(load.Peak),
+			phrase.Duration(load.AtPeak), out.moment(load.PeakFrom), "│" + line.String() + "│",
 		})
 	}
 	if len(rows) > 0 {
@@ -163,9 +164,9 @@ func (out *nightPage) jobs() {
 	var rows [][]string
 	rest := out.n.Work
 	for _, job := range out.n.Jobs {
-		rows = append(rows, []string{duration(job.Work), percent(job.Work, out.n.Work), number(job.Runs), jobTitle(job.Job)})
+		rows = append(rows, []string{phrase.Duration(job.Work), phrase.Percent(job.Work, out.n.Work), phrase.Number(job.Runs), phrase.Job(job.Job)})
 		rest -= job.Work
 	}
 	out.table("rrrn", []string{"total", "share", "runs", "job"}, rows)
-	out.leftOut(len(rows), out.n.JobCount, "job", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, out.n.Work)))
+	out.leftOut(len(rows), out.n.JobCount, "job", fmt.Sprintf(" with %s (%s)", phrase.Duration(rest), phrase.Percent(rest, out.n.Work)))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -55,20 +56,20 @@ func (p *page) styled(style ansi.Style, text string) string {
 func (p *page) heading(title, remark string) {
 	p.raw("")
 	if remark != "" {
-		remark = "  " + OneLine(remark)
+		remark = "  " + phrase.OneLine(remark)
 	}
 	p.raw(p.styled(ansi.Style{}.Bold(), title) + remark)
 }
 
 // lead writes a sentence of the verdict.
-func (p *page) lead(sentence string) { p.raw(p.styled(ansi.Style{}.Bold(), OneLine(sentence))) }
+func (p *page) lead(sentence string) { p.raw(p.styled(ansi.Style{}.Bold(), phrase.OneLine(sentence))) }
 
 // note writes a sentence under a heading, wrapped at spaces.
 func (p *page) note(format string, args ...any) { p.indented("  ", fmt.Sprintf(format, args...)) }
 
 func (p *page) indented(indent, text string) {
 	line := indent[1:]
-	for word := range strings.FieldsSeq(OneLine(text)) {
+	for word := range strings.FieldsSeq(phrase.OneLine(text)) {
 		if len(line) >= len(indent) && ansi.StringWidth(line)+1+ansi.StringWidth(word) > width {
 			p.raw(line)
 			line = indent[1:]
@@ -95,7 +96,7 @@ func (p *page) table(alignment string, header []string, rows [][]string) {
 	widths, used := make([]int, len(alignment)), 0
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = OneLine(cell)
+			row[i] = phrase.OneLine(cell)
 			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
 		}
 	}
@@ -111,7 +112,7 @@ func (p *page) table(alignment string, header []string, rows [][]string) {
 			if empty[i] {
 				continue
 			}
-			cell = shortenName(cell, widths[i])
+			cell = phrase.ShortenName(cell, widths[i])
 			padding := strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(cell)))
 			if alignment[i] == 'r' {
 				line.WriteString("  " + padding + cell)
@@ -128,13 +129,13 @@ func (p *page) table(alignment string, header []string, rows [][]string) {
 }
 
 func (p *page) madeBy() []string {
-	return []string{"Report", fmt.Sprintf("makespan %s, %s", p.Version, clock(timeline.At(p.Now), p.Zone))}
+	return []string{"Report", fmt.Sprintf("makespan %s, %s", p.Version, phrase.Clock(timeline.At(p.Now), p.Zone))}
 }
 
 // leftOut says what a shortened list does not show.
 func (p *page) leftOut(shown, all int, noun, worth string) {
 	if shown < all {
-		p.note("… and %s%s; --top 0 lists all", count(all-shown, "more "+noun), worth)
+		p.note("… and %s%s; --top 0 lists all", phrase.Count(all-shown, "more "+noun), worth)
 	}
 }
 

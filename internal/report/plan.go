@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"makespan/internal/capacity"
+	"makespan/internal/phrase"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
@@ -62,20 +63,20 @@ func planVerdict(r *capacity.Report, opening string) (lines []string) {
 	if p := r.After; p.Stranded > 0 {
 		why := "no window opens for long enough"
 		if len(p.Unserved) > 0 {
-			why = "no server takes group " + list(groupNames(p.Unserved))
+			why = "no server takes group " + phrase.List(groupNames(p.Unserved))
 		}
-		lines = []string{fmt.Sprintf("%s, %s would wait for ever: %s.", opening, count(p.Stranded, "run"), why)}
+		lines = []string{fmt.Sprintf("%s, %s would wait for ever: %s.", opening, phrase.Count(p.Stranded, "run"), why)}
 	} else {
 		lines = []string{fmt.Sprintf("%s, the simulated day's lateness would go from %s to %s.", opening, durationOrNone(r.Replay.Late), withinRange(p.Late, p.LateLow, p.LateHigh))}
 		if r.Replay.Stranded > 0 {
-			lines = append(lines, count(r.Replay.Stranded, "run")+" that would otherwise wait for ever would get a server.")
+			lines = append(lines, phrase.Count(r.Replay.Stranded, "run")+" that would otherwise wait for ever would get a server.")
 		}
 	}
 	if len(r.Unserved) > len(r.After.Unserved) {
-		lines = append(lines, "Take care: no server takes group "+list(groupNames(r.Unserved))+", whose work on other days would wait for ever.")
+		lines = append(lines, "Take care: no server takes group "+phrase.List(groupNames(r.Unserved))+", whose work on other days would wait for ever.")
 	}
 	if worse := len(slices.DeleteFunc(slices.Clone(r.Checks), func(c capacity.DayCheck) bool { return !c.Worse })); worse > 0 {
-		lines = append(lines, fmt.Sprintf("Take care: it does worse than the present on %d of the %s checked.", worse, count(len(r.Checks), "other day")))
+		lines = append(lines, fmt.Sprintf("Take care: it does worse than the present on %d of the %s checked.", worse, phrase.Count(len(r.Checks), "other day")))
 	}
 	return lines
 }
@@ -92,7 +93,7 @@ func durationOrNone(d timeline.Millis) string {
 	if d == 0 {
 		return "none"
 	}
-	return duration(d)
+	return phrase.Duration(d)
 }
 
 func withinRange(central, low, high timeline.Millis) string {
@@ -114,7 +115,7 @@ func (out *planPage) opening(verdict []string) {
 	r := out.r
 	out.raw("")
 	out.table("ll", nil, [][]string{
-		{"History", fmt.Sprintf("%s in %s; the day simulated is from %s", count(r.Runs, "run"), count(r.Days, "day"), clock(r.Day, out.Zone))},
+		{"History", fmt.Sprintf("%s in %s; the day simulated is from %s", phrase.Count(r.Runs, "run"), phrase.Count(r.Days, "day"), phrase.Clock(r.Day, out.Zone))},
 		{"Replay", fmt.Sprintf("error %.1f%% in when runs end, with nothing changed", 100*r.ReplayError)},
 		out.madeBy(),
 	})
@@ -156,7 +157,7 @@ func changeWords(c capacity.Change) string {
 	case capacity.RemoveGroup:
 		return fmt.Sprintf("Take group %s off %s.", placeName(&c.Was), c.Server)
 	case capacity.SetThreads:
-		return fmt.Sprintf("Give %s %s instead of %s, %s.", c.Server, count(c.Shift.Threads, "thread"), c.Was, shiftHours(*c.Shift))
+		return fmt.Sprintf("Give %s %s instead of %s, %s.", c.Server, phrase.Count(c.Shift.Threads, "thread"), c.Was, shiftHours(*c.Shift))
 	case capacity.MoveJob:
 		return fmt.Sprintf("Move %s from group %s to %s.", c.Job, placeName(&c.Was), placeName(&c.Becomes))
 	case capacity.MoveStart:
@@ -179,7 +180,7 @@ func (out *planPage) prediction() {
 		}
 	}
 	figures := func(s simulate.NightSummary) []string {
-		return []string{number(s.LateRuns), durationOrNone(s.Late), durationOrNone(s.Worst), durationOrNone(s.Turnaround), durationOrNone(s.Elapsed), number(s.Stranded)}
+		return []string{phrase.Number(s.LateRuns), durationOrNone(s.Late), durationOrNone(s.Worst), durationOrNone(s.Turnaround), durationOrNone(s.Elapsed), phrase.Number(s.Stranded)}
 	}
 	labels := []string{"late starts", "lateness in all", "worst lateness", "due to end, all runs", "first due to last end", "not ended (not in the above)"}
 	title, after := "The day simulated", make([]string, len(labels))
@@ -240,7 +241,7 @@ func (out *planPage) checks() {
 		if check.Worse {
 			row[3] = fmt.Sprintf("worse; the day takes %s instead of %s", durationOrNone(check.After.Elapsed), durationOrNone(check.Before.Elapsed))
 			if check.After.Stranded > check.Before.Stranded {
-				row[3] = "worse; " + count(check.After.Stranded, "run") + " would wait for ever"
+				row[3] = "worse; " + phrase.Count(check.After.Stranded, "run") + " would wait for ever"
 			}
 		}
 		rows = append(rows, row)

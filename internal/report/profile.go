@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"makespan/internal/advice"
+	"makespan/internal/phrase"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
@@ -41,11 +42,11 @@ func SummariesText(w io.Writer, profiles []*profile.Profile, options Options) er
 	for _, p := range profiles {
 		started := ""
 		if p.Start.Known() {
-			started = clock(p.Start, options.Zone)
+			started = phrase.Clock(p.Start, options.Zone)
 		}
 		rows = append(rows, []string{
-			p.ID, jobTitle(p.Job), p.Project, p.State.String(), started, duration(p.Elapsed), duration(p.Work), duration(p.Idle),
-			fmt.Sprintf("%.2f", p.Parallelism.Mean), number(p.Parallelism.Peak), number(p.Tasks),
+			p.ID, phrase.Job(p.Job), p.Project, p.State.String(), started, phrase.Duration(p.Elapsed), phrase.Duration(p.Work), phrase.Duration(p.Idle),
+			fmt.Sprintf("%.2f", p.Parallelism.Mean), phrase.Number(p.Parallelism.Peak), phrase.Number(p.Tasks),
 		})
 	}
 	out := page{Options: options}
@@ -89,24 +90,24 @@ func (out *profilePage) facts(others []*timeline.Header) {
 	}
 	rows := [][]string{{"Run", identity}, {"Read from", p.Origin}}
 	if p.Start.Known() {
-		rows = append(rows, []string{"Time", fmt.Sprintf("%s elapsed from %s", duration(p.Elapsed), clock(p.Start, out.Zone))})
+		rows = append(rows, []string{"Time", fmt.Sprintf("%s elapsed from %s", phrase.Duration(p.Elapsed), phrase.Clock(p.Start, out.Zone))})
 	}
 	if p.VCPUs > 0 || p.Threads > 0 {
 		rows = append(rows, []string{"Threads", threadLimit(p)})
 	}
-	work := duration(p.Work) + " over all leaves"
+	work := phrase.Duration(p.Work) + " over all leaves"
 	if p.Validation > 0 {
-		work += fmt.Sprintf(", of which validation %s (%s)", duration(p.Validation), percent(p.Validation, p.Work))
+		work += fmt.Sprintf(", of which validation %s (%s)", phrase.Duration(p.Validation), phrase.Percent(p.Validation, p.Work))
 	}
-	leaves := number(p.Leaves) + " leaves"
+	leaves := phrase.Number(p.Leaves) + " leaves"
 	if p.Leaves == 1 {
 		leaves = "1 leaf"
 	}
 	if p.NotRun > 0 {
-		leaves += fmt.Sprintf(" (%s did not run)", number(p.NotRun))
+		leaves += fmt.Sprintf(" (%s did not run)", phrase.Number(p.NotRun))
 	}
 	rows = append(rows,
-		[]string{"Size", fmt.Sprintf("%s, %s, %s", count(p.Tasks, "task"), leaves, count(p.Components, "component"))},
+		[]string{"Size", fmt.Sprintf("%s, %s, %s", phrase.Count(p.Tasks, "task"), leaves, phrase.Count(p.Components, "component"))},
 		[]string{"Work", work})
 	if len(others) > 0 {
 		rows = append(rows, []string{"Other runs", otherRuns(p.Name, others)})
@@ -119,22 +120,22 @@ func (out *profilePage) facts(others []*timeline.Header) {
 func threadLimit(p *profile.Profile) string {
 	switch {
 	case p.VCPUs == 0 && p.ThreadsInferred:
-		return number(p.Threads) + " (inferred)"
+		return phrase.Number(p.Threads) + " (inferred)"
 	case p.VCPUs == 0:
-		return number(p.Threads)
+		return phrase.Number(p.Threads)
 	case p.Scheduler.ThreadsPerCPU == 0:
-		return "not set by its " + count(p.VCPUs, "vCPU")
+		return "not set by its " + phrase.Count(p.VCPUs, "vCPU")
 	}
-	return fmt.Sprintf("%d, from %s at %d tasks each", p.Threads, count(p.VCPUs, "vCPU"), p.Scheduler.ThreadsPerCPU)
+	return fmt.Sprintf("%d, from %s at %d tasks each", p.Threads, phrase.Count(p.VCPUs, "vCPU"), p.Scheduler.ThreadsPerCPU)
 }
 
 func otherRuns(job string, others []*timeline.Header) string {
 	var ids []string
 	length := 0
 	for _, other := range slices.Backward(others) {
-		id := shortenName(other.ID, 40)
+		id := phrase.ShortenName(other.ID, 40)
 		if other.Name != job {
-			id += " (" + shortenName(other.Name, 30) + ")"
+			id += " (" + phrase.ShortenName(other.Name, 30) + ")"
 		}
 		if length += len(id) + 2; length > 50 && len(ids) > 0 {
 			ids = append(ids, "others")
@@ -142,7 +143,7 @@ func otherRuns(job string, others []*timeline.Header) string {
 		}
 		ids = append(ids, id)
 	}
-	return list(ids) + "; see --run, --all or --since"
+	return phrase.List(ids) + "; see --run, --all or --since"
 }
 
 func (out *profilePage) failures() {
@@ -156,17 +157,17 @@ func (out *profilePage) failures() {
 		out.heading("Failures", "the deepest failing components")
 	}
 	for _, f := range p.Failures {
-		out.note("%s%s: %s", out.name(f.Job, f.Name), failureRemark(f), cmp.Or(shorten(f.Message, 5*width), "no message was recorded"))
+		out.note("%s%s: %s", out.name(f.Job, f.Name), failureRemark(f), cmp.Or(phrase.Shorten(f.Message, 5*width), "no message was recorded"))
 	}
 	out.leftOut(len(p.Failures), p.FailureCount, "failure", "")
 	if p.Message != "" && !slices.ContainsFunc(p.Failures, func(f profile.Failure) bool { return f.Message == p.Message }) {
-		out.note("The run: %s", shorten(p.Message, 5*width))
+		out.note("The run: %s", phrase.Shorten(p.Message, 5*width))
 	}
 }
 
 func failureRemark(f profile.Failure) (remark string) {
 	if f.Times > 1 {
-		remark = ", " + count(f.Times, "time")
+		remark = ", " + phrase.Count(f.Times, "time")
 	}
 	if f.Handled {
 		remark += " (handled or retried)"
@@ -177,10 +178,10 @@ func failureRemark(f profile.Failure) (remark string) {
 func (out *profilePage) running() {
 	var rows [][]string
 	for _, c := range out.p.Running {
-		rows = append(rows, []string{duration(c.Total), number(c.Executions), out.name(c.Job, c.Name)})
+		rows = append(rows, []string{phrase.Duration(c.Total), phrase.Number(c.Executions), out.name(c.Job, c.Name)})
 	}
 	if len(rows) > 0 {
-		out.heading("Still running", "as of "+clock(out.p.Horizon(), out.Zone))
+		out.heading("Still running", "as of "+phrase.Clock(out.p.Horizon(), out.Zone))
 		out.table("rrn", []string{"so far", "at once", "component"}, rows)
 	}
 }
@@ -188,22 +189,22 @@ func (out *profilePage) running() {
 func (out *profilePage) parallelism() {
 	par := out.p.Parallelism
 	out.heading("Parallelism", fmt.Sprintf("mean %.2f, peak %d; sampled mean %.2f from %s, one every %s ms",
-		par.Mean, par.Peak, par.SampledMean, count(par.Samples, "sample"), number(int64(par.Interval))))
-	out.areaChart(par.OverTime, par.Peak, "start", duration(out.p.Elapsed))
+		par.Mean, par.Peak, par.SampledMean, phrase.Count(par.Samples, "sample"), phrase.Number(int64(par.Interval))))
+	out.areaChart(par.OverTime, par.Peak, "start", phrase.Duration(out.p.Elapsed))
 	out.histogram(par)
 }
 
 func (out *profilePage) components() {
 	p := out.p
-	out.heading("Components by total time", fmt.Sprintf("%s of the %s make up 80%% of the work", number(p.ComponentsFor80), number(p.Components)))
+	out.heading("Components by total time", fmt.Sprintf("%s of the %s make up 80%% of the work", phrase.Number(p.ComponentsFor80), phrase.Number(p.Components)))
 	var rows [][]string
 	rest, offPath := p.Work, false
 	for _, c := range p.Longest {
-		rows = append(rows, []string{duration(c.Total), percent(c.Total, p.Work), number(c.Executions), out.name(c.Job, c.Name), bearing(c, lockNoun(p))})
+		rows = append(rows, []string{phrase.Duration(c.Total), phrase.Percent(c.Total, p.Work), phrase.Number(c.Executions), out.name(c.Job, c.Name), bearing(c, lockNoun(p))})
 		rest, offPath = rest-c.Total, offPath || (c.OnPath == 0 && c.Total > 0)
 	}
 	out.table("rrrnl", []string{"total", "share", "times", "component", "critical path"}, rows)
-	out.leftOut(len(rows), p.Components, "component", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, p.Work)))
+	out.leftOut(len(rows), p.Components, "component", fmt.Sprintf(" with %s (%s)", phrase.Duration(rest), phrase.Percent(rest, p.Work)))
 	if offPath {
 		out.note("Speeding up what is off the path buys little, unless it holds a thread or lock that the path waits for.")
 		out.note("Speeding up what is on it pays only until another chain of tasks becomes the longest.")
@@ -217,11 +218,11 @@ func bearing(c profile.Component, lock string) string {
 	case c.OnPath == c.Total:
 		return "on it"
 	case c.OnPath > 0 && c.OnPath >= max(c.HeldLock, c.HeldThread):
-		return "on it for " + duration(c.OnPath)
+		return "on it for " + phrase.Duration(c.OnPath)
 	case c.HeldLock > 0:
-		return fmt.Sprintf("holds its %s for %s", lock, duration(c.HeldLock))
+		return fmt.Sprintf("holds its %s for %s", lock, phrase.Duration(c.HeldLock))
 	case c.HeldThread > 0:
-		return "holds a thread for " + duration(c.HeldThread)
+		return "holds a thread for " + phrase.Duration(c.HeldThread)
 	}
 	return "off it"
 }
@@ -231,7 +232,7 @@ func (out *profilePage) criticalPath() {
 	remark := "from recorded dependencies"
 	switch {
 	case path.Inferred && path.RunsCompared > 0:
-		remark = "inferred from nesting and timing, checked against " + count(path.RunsCompared, "other run")
+		remark = "inferred from nesting and timing, checked against " + phrase.Count(path.RunsCompared, "other run")
 	case path.Inferred:
 		remark = "inferred from this run's nesting and timing alone"
 	}
@@ -239,19 +240,19 @@ func (out *profilePage) criticalPath() {
 	var rows [][]string
 	rest := path.Work
 	for _, c := range path.Components {
-		rows = append(rows, []string{duration(c.Total), percent(c.Total, p.Elapsed), number(c.Executions), out.name(c.Job, c.Name)})
+		rows = append(rows, []string{phrase.Duration(c.Total), phrase.Percent(c.Total, p.Elapsed), phrase.Number(c.Executions), out.name(c.Job, c.Name)})
 		rest -= c.Total
 	}
 	out.table("rrrn", []string{"time", "of run", "times", "component"}, rows)
-	out.leftOut(len(rows), path.ComponentCount, "component", fmt.Sprintf(" with %s (%s)", duration(rest), percent(rest, p.Elapsed)))
-	out.note("Work %s (%s) and waiting %s (%s)%s.", duration(path.Work), percent(path.Work, p.Elapsed),
-		duration(path.Wait), percent(path.Wait, p.Elapsed), out.causes(path.Causes))
-	if fraction(path.Contested, p.Elapsed) >= noticeable {
+	out.leftOut(len(rows), path.ComponentCount, "component", fmt.Sprintf(" with %s (%s)", phrase.Duration(rest), phrase.Percent(rest, p.Elapsed)))
+	out.note("Work %s (%s) and waiting %s (%s)%s.", phrase.Duration(path.Work), phrase.Percent(path.Work, p.Elapsed),
+		phrase.Duration(path.Wait), phrase.Percent(path.Wait, p.Elapsed), out.causes(path.Causes))
+	if phrase.Fraction(path.Contested, p.Elapsed) >= noticeable {
 		out.note("%s of that work ended with %s, so what followed may have waited for its thread rather than its result.",
-			duration(path.Contested), threadsBusy(path))
+			phrase.Duration(path.Contested), threadsBusy(path))
 	}
 	if path.LongestChain != nil {
-		out.note("The longest chain of dependencies is %s of work: more threads alone cannot beat that.", duration(*path.LongestChain))
+		out.note("The longest chain of dependencies is %s of work: more threads alone cannot beat that.", phrase.Duration(*path.LongestChain))
 	}
 }
 
@@ -270,32 +271,32 @@ func (out *profilePage) causes(c profile.Causes) string {
 		{c.Unexplained, "with no cause in the data"},
 	} {
 		if cause.time > 0 {
-			parts = append(parts, duration(cause.time)+" "+cause.text)
+			parts = append(parts, phrase.Duration(cause.time)+" "+cause.text)
 		}
 	}
 	if len(parts) == 0 {
 		return ""
 	}
-	return ": " + list(parts)
+	return ": " + phrase.List(parts)
 }
 
 func (out *profilePage) waits() {
 	p, w := out.p, out.p.Waits
 	out.heading("Waits", "")
 	if p.Due.Known() && w.Late < profile.LateAfter {
-		out.note("Started %s after it was due; under a minute is polling, not lateness.", duration(w.Late))
+		out.note("Started %s after it was due; under a minute is polling, not lateness.", phrase.Duration(w.Late))
 	} else if p.Due.Known() {
-		out.note("Started %s late. To see what held the threads, profile the night with --since and --until.", duration(w.Late))
+		out.note("Started %s late. To see what held the threads, profile the night with --since and --until.", phrase.Duration(w.Late))
 	}
 	if p.Queued.Known() {
-		out.note("Queued for %s before it started%s.", duration(p.QueuedFor), behind(w))
+		out.note("Queued for %s before it started%s.", phrase.Duration(p.QueuedFor), behind(w))
 	}
 	if w.TasksQueued > 0 {
-		out.note("Its tasks spent %s in all between ready and started.", duration(w.TasksQueued))
+		out.note("Its tasks spent %s in all between ready and started.", phrase.Duration(w.TasksQueued))
 	}
-	out.note("Nothing running for %s (%s)%s.", duration(p.Idle), percent(p.Idle, p.Elapsed), out.causes(w.Idle))
+	out.note("Nothing running for %s (%s)%s.", phrase.Duration(p.Idle), phrase.Percent(p.Idle, p.Elapsed), out.causes(w.Idle))
 	out.locks()
-	if fraction(w.Idle.PossibleLock, p.Elapsed) >= noticeable {
+	if phrase.Fraction(w.Idle.PossibleLock, p.Elapsed) >= noticeable {
 		out.note("A %s runs once at a time. Add the runs that overlapped this one to see which held it.", lockNoun(p))
 	}
 	for _, gap := range w.Gaps {
@@ -303,8 +304,8 @@ func (out *profilePage) waits() {
 		if gap.NextName != "" {
 			next = out.name(gap.NextJob, gap.NextName)
 		}
-		if fraction(gap.Length, p.Elapsed) >= 0.01 {
-			out.note("- %s from %s in, before %s", duration(gap.Length), duration(gap.At.Sub(p.Start)), next)
+		if phrase.Fraction(gap.Length, p.Elapsed) >= 0.01 {
+			out.note("- %s from %s in, before %s", phrase.Duration(gap.Length), phrase.Duration(gap.At.Sub(p.Start)), next)
 		}
 	}
 }
@@ -317,13 +318,13 @@ func (out *profilePage) locks() {
 	if len(w.Holders) == 0 {
 		return
 	}
-	out.note("A %s runs once at a time (inferred), which explains %s of the idle time; shares overlap.", lockNoun(p), percent(w.Idle.Lock, p.Idle))
+	out.note("A %s runs once at a time (inferred), which explains %s of the idle time; shares overlap.", lockNoun(p), phrase.Percent(w.Idle.Lock, p.Idle))
 	row := func(b profile.Blocked, what string) []string {
-		return []string{duration(b.Waited), duration(b.Idle), percent(b.Idle, p.Idle), what}
+		return []string{phrase.Duration(b.Waited), phrase.Duration(b.Idle), phrase.Percent(b.Idle, p.Idle), what}
 	}
 	var rows [][]string
 	for _, holder := range w.Holders {
-		rows = append(rows, row(holder.Blocked, holderName(p, holder)+", "+jobTitle(timeline.Job{Name: holder.Job, Environment: holder.Environment})))
+		rows = append(rows, row(holder.Blocked, holderName(p, holder)+", "+phrase.Job(timeline.Job{Name: holder.Job, Environment: holder.Environment})))
 	}
 	locks := w.Locks
 	if len(locks) < w.LockCount {
@@ -350,7 +351,7 @@ func (out *profilePage) iterators() {
 			mode = fmt.Sprintf("%s (%d)", mode, it.AtOnce)
 		}
 		rows = append(rows, []string{
-			duration(it.Total), number(it.Loops), mode, duration(it.Median), duration(it.Longest), fmt.Sprintf("%.1fx", it.Unevenness), out.name(it.Job, it.Name),
+			phrase.Duration(it.Total), phrase.Number(it.Loops), mode, phrase.Duration(it.Median), phrase.Duration(it.Longest), fmt.Sprintf("%.1fx", it.Unevenness), out.name(it.Job, it.Name),
 		})
 	}
 	out.table("rrlrrrn", []string{"total", "loops", "mode", "median", "longest", "uneven", "iterator"}, rows)

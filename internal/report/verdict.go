@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"makespan/internal/phrase"
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
@@ -24,13 +25,6 @@ func verdict(p *profile.Profile) []string {
 	return lines[:min(len(lines), 3)]
 }
 
-func jobTitle(job timeline.Job) string {
-	if job.Environment == "" {
-		return shortenName(job.Name, 50)
-	}
-	return fmt.Sprintf("%s (%s)", shortenName(job.Name, 50), shortenName(job.Environment, 20))
-}
-
 // componentName leaves out the job where there is only the run's own.
 func componentName(p *profile.Profile, job, name string) string {
 	if job == p.Name && p.Tasks == p.Leaves {
@@ -40,7 +34,7 @@ func componentName(p *profile.Profile, job, name string) string {
 }
 
 func outcome(p *profile.Profile) string {
-	subject := fmt.Sprintf("Run %s of %s", shortenName(p.ID, 40), jobTitle(p.Job))
+	subject := fmt.Sprintf("Run %s of %s", phrase.ShortenName(p.ID, 40), phrase.Job(p.Job))
 	if !p.Start.Known() {
 		return fmt.Sprintf("%s has not started; its state is %s.", subject, p.State)
 	}
@@ -49,9 +43,9 @@ func outcome(p *profile.Profile) string {
 		timeline.Running: "is still running after", timeline.Lost: "was lost after",
 	}[p.State]
 	if p.Tasks == 0 {
-		return fmt.Sprintf("%s %s %s.", subject, cmp.Or(verb, "took"), duration(p.Elapsed))
+		return fmt.Sprintf("%s %s %s.", subject, cmp.Or(verb, "took"), phrase.Duration(p.Elapsed))
 	}
-	return fmt.Sprintf("%s %s %s, running %.1f tasks at once on average.", subject, cmp.Or(verb, "took"), duration(p.Elapsed), p.Parallelism.Mean)
+	return fmt.Sprintf("%s %s %s, running %.1f tasks at once on average.", subject, cmp.Or(verb, "took"), phrase.Duration(p.Elapsed), p.Parallelism.Mean)
 }
 
 func failure(p *profile.Profile) string {
@@ -61,16 +55,18 @@ func failure(p *profile.Profile) string {
 		if !p.State.Faulty() || f.Handled {
 			lead = "Along the way it had a failure in"
 		}
-		return fmt.Sprintf("%s %s: %s", lead, shortenName(componentName(p, f.Job, f.Name), 60), cmp.Or(shorten(f.Message, 120), "no message was recorded."))
+		return fmt.Sprintf("%s %s: %s", lead, phrase.ShortenName(componentName(p, f.Job, f.Name), 60), cmp.Or(phrase.Shorten(f.Message, 120), "no message was recorded."))
 	case p.State.Faulty() && p.Message != "":
-		return "Its message: " + shorten(p.Message, 120)
+		return "Its message: " + phrase.Shorten(p.Message, 120)
 	}
 	return ""
 }
 
 func chiefWait(p *profile.Profile) string {
 	path, idle := p.CriticalPath, p.Waits.Idle
-	share := func(d timeline.Millis) string { return fmt.Sprintf("%s (%s)", duration(d), about(d, p.Elapsed)) }
+	share := func(d timeline.Millis) string {
+		return fmt.Sprintf("%s (%s)", phrase.Duration(d), phrase.About(d, p.Elapsed))
+	}
 	type candidate struct {
 		time     timeline.Millis
 		sentence string
@@ -88,8 +84,8 @@ func chiefWait(p *profile.Profile) string {
 		{idle.Outside, fmt.Sprintf("It spent %s outside any task: before the first or after the last.", share(idle.Outside))},
 		{idle.Unexplained, fmt.Sprintf("For %s nothing was running, and the data shows no cause.", share(idle.Unexplained))},
 		{path.Handover / 2, fmt.Sprintf("Its critical path spent %s in the scheduler's pauses between tasks.", share(path.Handover))},
-		{lateness(p.Waits), fmt.Sprintf("It started %s after it was due.", duration(p.Waits.Late))},
-		{p.QueuedFor, fmt.Sprintf("Before it started it was queued for %s%s.", duration(p.QueuedFor), behind(p.Waits))},
+		{lateness(p.Waits), fmt.Sprintf("It started %s after it was due.", phrase.Duration(p.Waits.Late))},
+		{p.QueuedFor, fmt.Sprintf("Before it started it was queued for %s%s.", phrase.Duration(p.QueuedFor), behind(p.Waits))},
 	}, func(x, y candidate) int { return cmp.Compare(x.time, y.time) })
 	if float64(chief.time) < noticeable*float64(p.Elapsed) || chief.time < max(1, p.Scheduler.Handover) {
 		return ""
@@ -119,7 +115,7 @@ func chiefComponent(p *profile.Profile) string {
 	}
 	c := path.Components[0]
 	return fmt.Sprintf("The longest part of its %s critical path is %s: %s (%s).",
-		basis(path), shortenName(componentName(p, c.Job, c.Name), 60), duration(c.Total), about(c.Total, p.Elapsed))
+		basis(path), phrase.ShortenName(componentName(p, c.Job, c.Name), 60), phrase.Duration(c.Total), phrase.About(c.Total, p.Elapsed))
 }
 
 func basis(path *profile.CriticalPath) string {
@@ -155,9 +151,9 @@ func holders(p *profile.Profile) string {
 		names = append(names, holderName(p, holder))
 	}
 	if more := p.Waits.HolderCount - len(names); more > 0 {
-		names = append(names, count(more, "other run"))
+		names = append(names, phrase.Count(more, "other run"))
 	}
-	return list(names)
+	return phrase.List(names)
 }
 
 func holderName(p *profile.Profile, holder profile.Holder) string {

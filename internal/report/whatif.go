@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"makespan/internal/phrase"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
@@ -54,15 +55,15 @@ func (p *page) scenarios(w *simulate.WhatIf) {
 			remarks = append(remarks, "slowing assumed")
 		}
 		rows = append(rows, []string{
-			number(s.Threads), duration(s.Elapsed), duration(s.Low) + " to " + duration(s.High), gain(s.Prediction),
-			bar(0.6 * fraction(s.Elapsed, longest)), strings.Join(remarks, ", "),
+			phrase.Number(s.Threads), phrase.Duration(s.Elapsed), phrase.Duration(s.Low) + " to " + phrase.Duration(s.High), gain(s.Prediction),
+			bar(0.6 * phrase.Fraction(s.Elapsed, longest)), strings.Join(remarks, ", "),
 		})
 	}
 	p.table("rrrrll", []string{"threads", "elapsed", "range", "saves", "", ""}, rows)
 }
 
 func gain(p simulate.Prediction) string {
-	return fmt.Sprintf("%s (%.0f%%)", duration(p.Saving), math.Round(100*fraction(p.Saving, p.Elapsed+p.Saving))+0)
+	return fmt.Sprintf("%s (%.0f%%)", phrase.Duration(p.Saving), math.Round(100*phrase.Fraction(p.Saving, p.Elapsed+p.Saving))+0)
 }
 
 func describeChanges(c simulate.Changes) string {
@@ -85,19 +86,19 @@ func describeChanges(c simulate.Changes) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return "with " + list(parts)
+	return "with " + phrase.List(parts)
 }
 
 func whatIfVerdict(p *simulate.WhatIf) []string {
-	subject := fmt.Sprintf("Run %s of %s took %s", shortenName(p.ID, 40), jobTitle(p.Job), duration(p.Observed))
-	lines := []string{fmt.Sprintf("%s with %s; %s.", subject, count(p.Limit, "thread"), replayError(&p.Calibration))}
+	subject := fmt.Sprintf("Run %s of %s took %s", phrase.ShortenName(p.ID, 40), phrase.Job(p.Job), phrase.Duration(p.Observed))
+	lines := []string{fmt.Sprintf("%s with %s; %s.", subject, phrase.Count(p.Limit, "thread"), replayError(&p.Calibration))}
 	switch {
 	case p.Declined != "":
 		lines = append(lines, "No prediction is made: "+p.Declined+".")
 	case len(p.Scenarios) == 1:
 		s := p.Scenarios[0]
 		lines = append(lines, fmt.Sprintf("%s, it would take %s (%s to %s).",
-			strings.TrimSpace("On "+count(s.Threads, "thread")+" "+describeChanges(p.Changes)), duration(s.Elapsed), duration(s.Low), duration(s.High)))
+			strings.TrimSpace("On "+phrase.Count(s.Threads, "thread")+" "+describeChanges(p.Changes)), phrase.Duration(s.Elapsed), phrase.Duration(s.Low), phrase.Duration(s.High)))
 	case p.Enough <= p.Limit:
 		lines = append(lines, fmt.Sprintf("More threads would not help: %d are enough.", p.Enough))
 	case p.EnoughLow < p.Enough:
@@ -119,7 +120,7 @@ func ReplayNote(c *simulate.Calibration) string {
 func replayError(c *simulate.Calibration) string {
 	switch {
 	case len(c.Colliding) > 0:
-		return fmt.Sprintf("replayed with the runs that it collided with, it takes %s to %s", duration(c.ReplayLow), duration(c.ReplayHigh))
+		return fmt.Sprintf("replayed with the runs that it collided with, it takes %s to %s", phrase.Duration(c.ReplayLow), phrase.Duration(c.ReplayHigh))
 	case !c.Validated:
 		return fmt.Sprintf("its replay is off by %+.1f%%, but is not validated", 100*c.ReplayError)
 	}
@@ -131,28 +132,28 @@ func trendSentence(t *simulate.Trend) string {
 	switch t.Verdict {
 	case "growing":
 		return fmt.Sprintf("Growing by %s a day, its usual run will miss the window of %s around %s (%s to %s).",
-			duration(t.PerDay), duration(t.Window), date(t.Missed), date(t.Soonest), date(t.Latest))
+			phrase.Duration(t.PerDay), phrase.Duration(t.Window), date(t.Missed), date(t.Soonest), date(t.Latest))
 	case "steady":
-		return fmt.Sprintf("Its last %s show no growth, and usually take %s of the window of %s.", count(t.Runs, "run"), duration(t.Usual), duration(t.Window))
+		return fmt.Sprintf("Its last %s show no growth, and usually take %s of the window of %s.", phrase.Count(t.Runs, "run"), phrase.Duration(t.Usual), phrase.Duration(t.Window))
 	case "missed":
-		return fmt.Sprintf("Its usual run, at %s, already misses the window of %s.", duration(t.Usual), duration(t.Window))
+		return fmt.Sprintf("Its usual run, at %s, already misses the window of %s.", phrase.Duration(t.Usual), phrase.Duration(t.Window))
 	}
 	return fmt.Sprintf("A trend takes %d successful runs over a week or more, and there are %d.", simulate.TrendRuns, t.Runs)
 }
 
 func trust(p *simulate.WhatIf) []string {
 	lines := []string{fmt.Sprintf("With nothing changed the replay takes %s, against %s: an error of %+.1f%% of the tasks' span. Savings are measured against the model, not the real run.",
-		duration(p.Replay), duration(p.Observed), 100*p.ReplayError)}
+		phrase.Duration(p.Replay), phrase.Duration(p.Observed), 100*p.ReplayError)}
 	switch {
 	case !p.Inferred:
 		lines = append(lines, "Dependencies are recorded.")
 	case p.Validated:
-		lines = append(lines, fmt.Sprintf("Dependencies are inferred; for that replay, from %s alone. Orders that may be only a wait for a thread widen the range.", count(p.RunsCompared, "other run")))
+		lines = append(lines, fmt.Sprintf("Dependencies are inferred; for that replay, from %s alone. Orders that may be only a wait for a thread widen the range.", phrase.Count(p.RunsCompared, "other run")))
 	default:
 		lines = append(lines, "Dependencies are inferred from this same run, which they reproduce by construction: not validated. Give more runs of the job.")
 	}
 	if p.LimitInferred {
-		lines = append(lines, fmt.Sprintf("The limit of %s is inferred; if it was higher, say so with --had-threads.", count(p.Limit, "thread")))
+		lines = append(lines, fmt.Sprintf("The limit of %s is inferred; if it was higher, say so with --had-threads.", phrase.Count(p.Limit, "thread")))
 	}
 	switch c := p.Crowding; {
 	case c == nil:
@@ -165,11 +166,11 @@ func trust(p *simulate.WhatIf) []string {
 		lines = append(lines, fmt.Sprintf("Tasks slow down beyond %.3g at once, where %.0f%% of their time is shared.", c.Capacity, 100*c.Share))
 	}
 	if p.Stalls > 0 {
-		lines = append(lines, fmt.Sprintf("%s waited long with a thread free and no known cause. Only the top of the range keeps such waits.", count(p.Stalls, "task")))
+		lines = append(lines, fmt.Sprintf("%s waited long with a thread free and no known cause. Only the top of the range keeps such waits.", phrase.Count(p.Stalls, "task")))
 	}
 	if len(p.Colliding) > 0 {
 		lines = append(lines, fmt.Sprintf("It is simulated with %s, which shared its locks. Who gets a lock is chance, hence the wide range; the last of them ends after %s, against %s. --alone leaves them out.",
-			strings.TrimLeft(count(len(p.Colliding), "run"), "0123456789 ")+" "+list(p.Colliding), duration(p.LastReplayed), duration(p.LastObserved)))
+			strings.TrimLeft(phrase.Count(len(p.Colliding), "run"), "0123456789 ")+" "+phrase.List(p.Colliding), phrase.Duration(p.LastReplayed), phrase.Duration(p.LastObserved)))
 	}
 	if len(p.Changes.Concurrent) > 0 {
 		lines = append(lines, "Running loops at once is right only if they are independent, which no history records.")

@@ -11,6 +11,7 @@ type Failure struct {
 	Task    int32
 	Depth   int32
 	Handled bool   // it was tried again, or the run or a task around it succeeded
+	Retried bool   // a later attempt took its place
 	Message string // its own, or else the nearest one around it
 }
 
@@ -35,7 +36,8 @@ func (r *Run) Failures() []Failure {
 		task := &r.Tasks[i]
 		if task.State.Faulty() && !holdsFault[i] {
 			own := r.Messages[i]
-			all[i].Handled = all[i].Handled || retried(task)
+			all[i].Retried = retried(task)
+			all[i].Handled = all[i].Handled || all[i].Retried
 			all[i].quoted = own != "" && strings.Contains(r.Message, own)
 			found = append(found, all[i])
 		}

@@ -26,6 +26,11 @@ func (r *Run) Forget() {
 	}
 }
 
+// FinishedWell reports whether the run is known to have gone from start to end, and not to have failed.
+func (h *Header) FinishedWell() bool {
+	return h.Start.Known() && h.End.Known() && (h.State == Succeeded || (h.State == Unknown && !h.forgotten()))
+}
+
 func (h *Header) forgotten() bool { return h.Caveat == forgottenMessage }
 
 // Supersedes reports whether this is a later state of the same run than other.

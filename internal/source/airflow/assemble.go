@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"makespan/internal/phrase"
 	"makespan/internal/source"
 	"makespan/internal/timeline"
 )
@@ -53,7 +54,7 @@ func (b *background) addTries(pages []*page) {
 }
 
 func unusableWarning(count int, firstFault string) string {
-	return fmt.Sprintf("left out %s that could not be used; the first is %s", counted(count, "task instance"), firstFault)
+	return fmt.Sprintf("left out %s that could not be used; the first is %s", phrase.Count(count, "task instance"), firstFault)
 }
 
 // assemble emits the runs on the pages.
@@ -104,11 +105,11 @@ func (l *listing) build(listed *listedRun, background *background) *timeline.Run
 	}
 	if l.unusable > 0 {
 		b.partial = true
-		b.caveat(fmt.Sprintf("The figures may be incomplete: %s could not be read.", counted(l.unusable, "task instance")))
+		b.caveat(fmt.Sprintf("The figures may be incomplete: %s could not be read.", phrase.Count(l.unusable, "task instance")))
 		b.run.Warn("%s", unusableWarning(l.unusable, l.firstFault))
 	}
 	if listed.repeats > 0 {
-		b.run.Warn("left out %s of task instances listed more than once; the latest state of each was kept", counted(listed.repeats, "repeat"))
+		b.run.Warn("left out %s of task instances listed more than once; the latest state of each was kept", phrase.Count(listed.repeats, "repeat"))
 	}
 	b.run.Warnings = append(b.run.Warnings, b.faults...)
 	b.addTasks(listed.instances)
@@ -139,11 +140,4 @@ func (b *builder) warnOf(t tally, fact string) {
 	case t.count > 1:
 		b.run.Warn("%s (and %d more like it) %s", t.first.id(), t.count-1, fact)
 	}
-}
-
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespan/internal/phrase"
 	"makespan/internal/source"
 	"makespan/internal/source/rest"
 )
@@ -79,7 +80,7 @@ func (c *connector) Check(ctx context.Context) (string, error) {
 		}
 	}
 	dags = slices.DeleteFunc(dags, func(dag string) bool { return !c.wants(dag) })
-	return fmt.Sprintf("Airflow %s, %s", a.version, counted(len(dags), "DAG")), nil
+	return fmt.Sprintf("Airflow %s, %s", a.version, phrase.Count(len(dags), "DAG")), nil
 }
 
 func (c *connector) Sync(ctx context.Context, pull source.Pull) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -52,7 +53,7 @@ func (b *builder) addDependencies() {
 	}
 	b.run.HasDependencies = true
 	if joins := len(b.run.Tasks) - len(b.sources); joins > 0 {
-		b.run.Warn("the count of tasks includes %s of no length, added between large mapped tasks", counted(joins, "join"))
+		b.run.Warn("the count of tasks includes %s of no length, added between large mapped tasks", phrase.Count(joins, "join"))
 	}
 	today := int32(b.details.Latest.Version)
 	if ran := slices.MaxFunc(b.sources, func(x, y *instance) int { return cmp.Compare(x.version, y.version) }).version; ran > 0 && today > 0 && ran != today {

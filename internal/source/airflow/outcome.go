@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -96,7 +97,7 @@ func (b *builder) noteClearing() {
 		}
 	}
 	if earlier > 0 {
-		b.caveat(fmt.Sprintf("It was cleared and run again: its elapsed time leaves out %s from before that.", counted(earlier, "task")))
+		b.caveat(fmt.Sprintf("It was cleared and run again: its elapsed time leaves out %s from before that.", phrase.Count(earlier, "task")))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 
+	"makespan/internal/phrase"
 	"makespan/internal/source"
 	"makespan/internal/timeline"
 )
@@ -75,7 +76,7 @@ func (s *syncer) run(ctx context.Context) error {
 	if err := s.advance(); err != nil || len(s.owed) == 0 {
 		return err
 	}
-	return fmt.Errorf("%s could not be read, and will be tried again; the first is %w", counted(len(s.owed), "run"), s.firstFault)
+	return fmt.Errorf("%s could not be read, and will be tried again; the first is %w", phrase.Count(len(s.owed), "run"), s.firstFault)
 }
 
 func (s *syncer) updatedSince() string {

@@ -3,8 +3,8 @@ package matillion
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"makespan/internal/phrase"
 	"makespan/internal/source"
 	"makespan/internal/source/rest"
 )
@@ -37,8 +37,7 @@ func (c *connector) Check(ctx context.Context) (string, error) {
 	for _, p := range projects {
 		groups[p.group] = true
 	}
-	plural := func(count int) string { return map[bool]string{false: "s"}[count == 1] }
-	return fmt.Sprintf("%d project%s in %d group%s", len(projects), plural(len(projects)), len(groups), plural(len(groups))), nil
+	return phrase.Count(len(projects), "project") + " in " + phrase.Count(len(groups), "group"), nil
 }
 
 func (c *connector) Sync(ctx context.Context, pull source.Pull) error {

@@ -1,4 +1,5 @@
-package report
+// Package phrase writes lengths of time, numbers and users' text the same way in every report, alert and message.
+package phrase
 
 import (
 	"fmt"
@@ -12,13 +13,13 @@ import (
 	"makespan/internal/timeline"
 )
 
-// duration writes a length of time to about three figures.
-func duration(d timeline.Millis) string {
+// Duration writes a length of time to about three figures.
+func Duration(d timeline.Millis) string {
 	seconds := (d + timeline.Second/2) / timeline.Second
 	minutes := (d + timeline.Minute/2) / timeline.Minute
 	switch {
 	case d < 0:
-		return "-" + duration(-d)
+		return "-" + Duration(-d)
 	case d < timeline.Second:
 		return fmt.Sprintf("%dms", d)
 	case d < timeline.Minute-50:
@@ -32,20 +33,22 @@ func duration(d timeline.Millis) string {
 	return fmt.Sprintf("%dd %02dh", hours/24, hours%24)
 }
 
-func fraction[N int | int64 | timeline.Millis](part, whole N) float64 {
+// Fraction is 0 for a whole of 0.
+func Fraction[N int | int64 | timeline.Millis](part, whole N) float64 {
 	if whole == 0 {
 		return 0
 	}
 	return float64(part) / float64(whole)
 }
 
-// percent is for tables, and about for sentences.
-func percent[N int | int64 | timeline.Millis](part, whole N) string {
-	return fmt.Sprintf("%.1f%%", 100*fraction(part, whole))
+// Percent is for tables.
+func Percent[N int | int64 | timeline.Millis](part, whole N) string {
+	return fmt.Sprintf("%.1f%%", 100*Fraction(part, whole))
 }
 
-func about[N int | int64 | timeline.Millis](part, whole N) string {
-	switch share := 100 * fraction(part, whole); {
+// About is a percentage for sentences.
+func About[N int | int64 | timeline.Millis](part, whole N) string {
+	switch share := 100 * Fraction(part, whole); {
 	case share > 0 && share < 0.5:
 		return "under 1%"
 	case share >= 99.5 && share < 100:
@@ -55,7 +58,8 @@ func about[N int | int64 | timeline.Millis](part, whole N) string {
 	}
 }
 
-func number[N int | int64](n N) string {
+// Number separates thousands.
+func Number[N int | int64](n N) string {
 	digits := strconv.FormatInt(int64(n), 10)
 	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
 		digits = digits[:at] + "," + digits[at:]
@@ -63,23 +67,24 @@ func number[N int | int64](n N) string {
 	return digits
 }
 
-// count writes a number with its noun, whose plural adds an s.
-func count[N int | int64](n N, noun string) string {
+// Count writes a number with its noun, whose plural adds an s.
+func Count[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return number(n) + " " + noun + "s"
+	return Number(n) + " " + noun + "s"
 }
 
-// list joins items as in a sentence.
-func list(items []string) string {
+// List joins items as in a sentence.
+func List(items []string) string {
 	if len(items) < 2 {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-func clock(at timeline.Instant, zone *time.Location) string {
+// Clock writes an instant with its zone.
+func Clock(at timeline.Instant, zone *time.Location) string {
 	return at.Time().In(zone).Format("2006-01-02 15:04:05 MST")
 }
 
@@ -96,17 +101,25 @@ func OneLine(text string) string {
 	}, text)
 }
 
-// shorten fits a message on one line of a width. The cause is at its start or, in a traceback, at its end.
-func shorten(text string, width int) string {
-	return shortenName(strings.Join(strings.Fields(text), " "), width)
+// Shorten fits a message on one line of a width. The cause is at its start or, in a traceback, at its end.
+func Shorten(text string, width int) string {
+	return ShortenName(strings.Join(strings.Fields(text), " "), width)
 }
 
-// shortenName cuts from the middle, since long names tend to differ at their ends.
-func shortenName(name string, width int) string {
+// ShortenName cuts from the middle, since long names tend to differ at their ends.
+func ShortenName(name string, width int) string {
 	name = OneLine(name)
 	excess := ansi.StringWidth(name) - width
 	if excess <= 0 {
 		return name
 	}
 	return ansi.Truncate(name, width/3, "") + "…" + ansi.TruncateLeft(name, width/3+excess+1, "")
+}
+
+// Job names a job with its environment.
+func Job(job timeline.Job) string {
+	if job.Environment == "" {
+		return ShortenName(job.Name, 50)
+	}
+	return fmt.Sprintf("%s (%s)", ShortenName(job.Name, 50), ShortenName(job.Environment, 20))
 }
