@@ -123,3 +123,22 @@ func Job(job timeline.Job) string {
 	}
 	return fmt.Sprintf("%s (%s)", ShortenName(job.Name, 50), ShortenName(job.Environment, 20))
 }
+
+// Flag writes a flag of a command that people will paste into a shell, quoting its value unless that is plain.
+func Flag(name, value string) string {
+	plain := value != "" && !strings.ContainsFunc(value, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:+", r)
+	})
+	if !plain {
+		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+	}
+	return "--" + name + " " + value
+}
+
+// Signed is Duration with a plus sign for more time.
+func Signed(d timeline.Millis) string {
+	if d > 0 {
+		return "+" + Duration(d)
+	}
+	return Duration(d)
+}

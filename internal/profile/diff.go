@@ -112,6 +112,27 @@ type Change struct {
 	component int32
 }
 
+// Words names the change's cause.
+func (c Change) Words() string {
+	switch {
+	case (c.Cause == CauseExecutions || c.Cause == CauseRows) && c.Extra < 0:
+		return "fewer " + string(c.Cause)
+	case c.Cause == CauseExecutions || c.Cause == CauseRows:
+		return "more " + string(c.Cause)
+	case c.Cause == CauseEdited:
+		return "edited job"
+	case c.Cause == CauseRemoved:
+		return "removed or skipped"
+	case c.Cause == CauseUnfinished:
+		return "not reached or not finished"
+	case c.Cause == CauseOrder && c.Extra < 0:
+		return "overlaps work that it used to run in turn with"
+	case c.Cause == CauseOrder:
+		return "runs in turn with work that it used to overlap"
+	}
+	return string(c.Cause)
+}
+
 // Effort is all the work of a component, on the critical path or off it, beside the median of the baseline.
 type Effort struct {
 	Total              timeline.Millis `json:"total_ms"`

@@ -94,10 +94,10 @@ func queueChanged(d *profile.Difference) bool {
 func (out *diffPage) causes() {
 	var rows [][]string
 	for _, total := range causeTotals(out.d) {
-		rows = append(rows, []string{signed(total.time), total.words})
+		rows = append(rows, []string{phrase.Signed(total.time), total.words})
 	}
 	if len(rows) > 0 {
-		out.heading("By cause", "adds up to "+signed(out.d.Extra))
+		out.heading("By cause", "adds up to "+phrase.Signed(out.d.Extra))
 		out.table("rl", nil, rows)
 	}
 }
@@ -115,10 +115,10 @@ func (out *diffPage) changes() {
 	rest := d.Extra - d.Causes.Remainder
 	var rows [][]string
 	for _, c := range d.Components {
-		rows, rest = append(rows, []string{signed(c.Extra), changeName(d, c), evidence(d, c)}), rest-c.Extra
+		rows, rest = append(rows, []string{phrase.Signed(c.Extra), changeName(d, c), evidence(d, c)}), rest-c.Extra
 	}
 	out.explained(rows)
-	out.leftOut(len(d.Components), d.ComponentCount, "change", ", together "+signed(rest))
+	out.leftOut(len(d.Components), d.ComponentCount, "change", ", together "+phrase.Signed(rest))
 }
 
 // explained writes rows of a time, a name and evidence, continuing long evidence on further lines.
@@ -145,7 +145,7 @@ func (out *diffPage) offPath() {
 	out.heading("Slower but did not delay the end", "off the critical path")
 	var rows [][]string
 	for _, c := range d.OffPath {
-		rows = append(rows, []string{signed(c.Growth()), changeName(d, c), evidence(d, c)})
+		rows = append(rows, []string{phrase.Signed(c.Growth()), changeName(d, c), evidence(d, c)})
 	}
 	out.explained(rows)
 	out.leftOut(len(d.OffPath), d.OffPathCount, "component", "")

@@ -92,7 +92,7 @@ func chiefCause(d *profile.Difference) string {
 	if phrase.Fraction(chief.time, d.Extra) > 3 {
 		return "It is what is left of larger changes that mostly cancel out."
 	}
-	sentence := fmt.Sprintf("Chief cause: %s (%s)", chief.words, signed(chief.time))
+	sentence := fmt.Sprintf("Chief cause: %s (%s)", chief.words, phrase.Signed(chief.time))
 	at := slices.IndexFunc(d.Components, func(c profile.Change) bool { return c.Cause == chief.cause && (c.Extra < 0) == (d.Extra < 0) })
 	if at < 0 {
 		return sentence + "."
@@ -104,14 +104,7 @@ func chiefCause(d *profile.Difference) string {
 	case c.Name == "":
 		return sentence + "."
 	}
-	return fmt.Sprintf("%s, led by %s (%s).", sentence, changeName(d, c), signed(c.Extra))
-}
-
-func signed(d timeline.Millis) string {
-	if d > 0 {
-		return "+" + phrase.Duration(d)
-	}
-	return phrase.Duration(d)
+	return fmt.Sprintf("%s, led by %s (%s).", sentence, changeName(d, c), phrase.Signed(c.Extra))
 }
 
 func moreOr(less string, extra timeline.Millis) string {
@@ -151,7 +144,7 @@ func evidence(d *profile.Difference, c profile.Change) string {
 	if c.Cause == profile.CauseWaiting {
 		return waitEvidence(d, c)
 	}
-	clauses := []string{causeWords(c)}
+	clauses := []string{c.Words()}
 	if e := c.Effort; e != nil {
 		if e.Executions > 0 && e.BaselineExecutions > 0 {
 			clauses = append(clauses, phrase.Duration(e.BaselineTotal)+" → "+phrase.Duration(e.Total))
@@ -171,25 +164,6 @@ func evidence(d *profile.Difference, c profile.Change) string {
 		clauses = append(clauses, revisions(c.BaselineRevision, c.Revision))
 	}
 	return strings.Join(clauses, "; ")
-}
-
-func causeWords(c profile.Change) string {
-	switch c.Cause {
-	case profile.CauseExecutions, profile.CauseRows:
-		return moreOr("fewer", c.Extra) + " " + string(c.Cause)
-	case profile.CauseEdited:
-		return "edited job"
-	case profile.CauseRemoved:
-		return "removed or skipped"
-	case profile.CauseUnfinished:
-		return "not reached or not finished"
-	case profile.CauseOrder:
-		if c.Extra < 0 {
-			return "overlaps work that it used to run in turn with"
-		}
-		return "runs in turn with work that it used to overlap"
-	}
-	return string(c.Cause)
 }
 
 func waitEvidence(d *profile.Difference, c profile.Change) string {
@@ -218,7 +192,7 @@ func blockerName(d *profile.Difference, b profile.Blocker) string {
 	case b.Name == "":
 		return "run " + phrase.ShortenName(b.Run, 36)
 	case b.Growth > 0:
-		return fmt.Sprintf("%s (work %s)", nameWithin(d, b.Job, b.Name, 30), signed(b.Growth))
+		return fmt.Sprintf("%s (work %s)", nameWithin(d, b.Job, b.Name, 30), phrase.Signed(b.Growth))
 	}
 	return nameWithin(d, b.Job, b.Name, 40)
 }

@@ -21,6 +21,20 @@ func (t TimeOfDay) String() string { return fmt.Sprintf("%02d:%02d", t/60, t%60)
 // MarshalText writes the time as 22:00.
 func (t TimeOfDay) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
+// On returns the time on a day. One that the clocks skip is the moment that they do, and one that comes twice is the first.
+func (t TimeOfDay) On(year int, month time.Month, day int, zone *time.Location) timeline.Instant {
+	wall := time.Date(year, month, day, 0, int(t), 0, 0, time.UTC)
+	// Tried with the offset of the day before, it is right unless the clocks have changed by then.
+	before := wall.AddDate(0, 0, -1).In(zone)
+	_, offset := before.Zone()
+	at := wall.Add(-time.Duration(offset) * time.Second)
+	if _, change := before.ZoneBounds(); !change.IsZero() && !at.Before(change) {
+		_, offset = change.Zone()
+		return max(timeline.At(change), timeline.At(wall.Add(-time.Duration(offset)*time.Second)))
+	}
+	return timeline.At(at)
+}
+
 // A Shift gives a server threads for part of each day. It may cross midnight, and lasts all day if its ends are equal.
 type Shift struct {
 	From    TimeOfDay `json:"from"`

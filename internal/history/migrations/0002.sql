@@ -25,7 +25,6 @@ CREATE TABLE makespan_alert (
   id          {{key}},
   event       TEXT NOT NULL,
   channel     TEXT NOT NULL,
-  kind        TEXT NOT NULL,
   job         BIGINT NOT NULL,
   incident    TEXT NOT NULL,
   fingerprint TEXT NOT NULL,
@@ -37,12 +36,12 @@ CREATE TABLE makespan_alert (
   reason      TEXT NOT NULL,
   attempts    INTEGER NOT NULL,
   sent_ms     BIGINT,
-  sent_as     TEXT NOT NULL, -- the incident that the channel knows it by, which a digest shares
+  sent_as     TEXT NOT NULL, -- the incident that the channel knows it by, until it is resolved there
   refused_by  INTEGER, -- a mark of the channel's settings, if they were at fault
   body        TEXT NOT NULL
 );
 CREATE UNIQUE INDEX makespan_alert_by_event ON makespan_alert (event, channel);
-CREATE INDEX makespan_alert_by_incident ON makespan_alert (incident, channel, id);
+CREATE INDEX makespan_alert_unresolved ON makespan_alert (channel, incident) WHERE sent_as <> '';
 CREATE INDEX makespan_alert_open ON makespan_alert (job) WHERE is_open;
 CREATE INDEX makespan_alert_undelivered ON makespan_alert (channel, id) WHERE state IN ('pending', 'refused');
 
