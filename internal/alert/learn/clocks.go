@@ -94,11 +94,23 @@ func (h *history) followClocks(changes []clockChange) (open []clockChange) {
 				before[j] = before[j].Add(c.delay)
 			}
 			slices.Sort(h.starts)
-		case evidence > -abs(c.delay)/2 && h.starts.last() < c.until.Add(timeline.Day+timeline.Hour) || len(after) == 0 && h.starts.last() < c.until.Add(week):
+		case len(after) == 0 && h.starts.last() < c.until.Add(week):
 			open = append(open, c)
+		case len(after) > 0 && evidence > -abs(c.delay)/2 && h.starts.last() < after[0].Add(timeline.Day-timeline.Hour) && !h.neverPauses(before):
+			open = append(open, c) // the starts so far fit either way, but the rest of the day may not
 		}
 	}
 	return open
+}
+
+// neverPauses reports whether a job starts at least hourly all week, so that an hour's shift changes nothing.
+func (h *history) neverPauses(s series) bool {
+	for i := len(s) - 1; i > 0 && s[i] > s.last().Add(-week); i-- {
+		if s[i].Sub(s[i-1]) > 90*timeline.Minute {
+			return false
+		}
+	}
+	return h.gap < 65*timeline.Minute
 }
 
 // evidence adds up how much better the first starts after a change fit if the job followed it.
@@ -110,7 +122,7 @@ func (h *history) evidence(c clockChange, before, after series) (total timeline.
 			break
 		}
 		// A start amid others fits either way.
-		if i == 0 || start.Sub(after[i-1]) > nearlyAnHour || i+1 < len(after) && after[i+1].Sub(start) > nearlyAnHour {
+		if i == 0 || i == len(after)-1 || start.Sub(after[i-1]) > nearlyAnHour || after[i+1].Sub(start) > nearlyAnHour {
 			total += c.moved(before, start)
 			used++
 		}

@@ -89,7 +89,10 @@ func (r *daily) afterByDays(at timeline.Instant) timeline.Instant {
 	for !r.runsOn(day) {
 		day++
 	}
-	next, _ := r.vote(lastOf(r.days, 5), day, r.begins(day)-1)
+	next, ok := r.vote(lastOf(r.days, 5), day, r.begins(day)-1)
+	if byWeeks, known := r.starts.echo(at, week); !ok && known && r.sameWeek {
+		return byWeeks
+	}
 	return next
 }
 
@@ -113,19 +116,33 @@ func (r *daily) calendarDay(day civilDay) civilDay {
 	return local
 }
 
-// vote returns the median of the voting days' first starts after at, moved to day. It reports false if most have none.
+// vote returns the first start after at that most of the voting days have, moved to day. Reruns on several days
+// do not agree on a time, so they are passed over. If there is no such start, it returns the end of the day and false.
 func (r *daily) vote(voters []civilDay, day civilDay, at timeline.Instant) (timeline.Instant, bool) {
 	end := r.begins(day + 1)
-	votes := make([]timeline.Instant, 0, 5)
-	for _, voter := range voters {
-		back, vote := timeline.Millis(day-voter)*timeline.Day, end
-		if i := r.starts.index(at.Add(-back) + 1); i < len(r.starts) {
-			vote = min(end, r.starts[i].Add(back))
+	for {
+		votes, backs := make([]timeline.Instant, 0, 5), make([]timeline.Millis, 0, 5)
+		for _, voter := range voters {
+			back := timeline.Millis(day-voter) * timeline.Day
+			// The history may begin or end in the middle of a day.
+			if i := r.starts.index(at.Add(-back) + 1); i > 0 && i < len(r.starts) {
+				votes, backs = append(votes, r.starts[i].Add(back)), append(backs, back)
+			}
 		}
-		votes = append(votes, vote)
+		if len(votes) == 0 {
+			return end, false
+		}
+		if at = median(votes); at >= end {
+			return end, false
+		}
+		agreed := 0
+		for _, back := range backs {
+			agreed += count(r.starts.distance(at.Add(-back)) <= r.jitter)
+		}
+		if 2*agreed > len(votes) {
+			return at, true
+		}
 	}
-	next := median(votes)
-	return next, next < end
 }
 
 func (r *daily) String() string {
@@ -139,7 +156,7 @@ func (r *daily) String() string {
 	const mostTimes = 48
 	times := make(series, 0, mostTimes)
 	for at := r.begins(day) - 1; len(times) < mostTimes; {
-		next, ok := r.vote(lastOf(r.days[:len(r.days)-1], 5), day, at)
+		next, ok := r.vote(lastOf(r.days, 5), day, at)
 		if !ok {
 			break
 		}

@@ -48,12 +48,13 @@ func NextStart(starts []timeline.Instant, zone *time.Location) (Slot, bool) {
 	at := r.after(last.Add(min(early, h.shortGap/2)))
 	// Where slots are closer than the jitter, the last start may have been for a later one.
 	due := max(at, r.after(last.Add(early)))
+	words := r.String()
 	if gap, ok := h.newInterval(); ok && last.Add(gap) > due.Add(grace/2) {
-		at, due = last.Add(gap), last.Add(gap)
+		at, due, words = last.Add(gap), last.Add(gap), every(gap)
 	}
 	at, due = h.allowForClocks(open, r, at, due, early)
 	due = h.allowForUnseenWeekend(due, early)
-	return Slot{At: at, Grace: due.Sub(at) + grace, Rhythm: r.String()}, true
+	return Slot{At: at, Grace: due.Sub(at) + grace, Rhythm: words}, true
 }
 
 // recentStarts keeps eight weeks, or more for a job that seldom runs.
@@ -74,11 +75,13 @@ func (h *history) rhythm() (rhythm, bool) {
 	if len(h.starts) < fewestStarts {
 		return nil, false
 	}
-	if r, ok := findDaily(h); ok {
+	byDay, isDaily := findDaily(h)
+	// Every five hours also passes for daily times with an hour's jitter.
+	if r, ok := findInterval(h); ok && (!isDaily || 3*r.grace() < byDay.grace()) {
 		return r, true
 	}
-	if r, ok := findInterval(h); ok {
-		return r, true
+	if isDaily {
+		return byDay, true
 	}
 	return findMonthly(h)
 }
