@@ -13,7 +13,7 @@ const FewestRuns = 14
 const (
 	mostRuns = 800
 	// logOdds is how much likelier a doubling must be than chance, as a logarithm. bench/slow shows the trade-off.
-	logOdds = 1.9
+	logOdds = 2.15
 	// A stuck run has taken stuckOverUsual times the usual, and stuckOverWorst times both High and the worst of the past.
 	stuckOverUsual, stuckOverWorst = 3, 1.5
 )
@@ -38,7 +38,7 @@ func LengthAt(past []Past, start timeline.Instant, zone *time.Location) (Length,
 	m.fit()
 
 	usual, variance := m.predict()
-	below, above, worst := m.tails(margin(variance))
+	below, above, worst := m.tails(margin(variance, m.noise))
 	lower, higher := m.alternatives()
 	high := usual + higher + above
 	return Length{
@@ -50,9 +50,9 @@ func LengthAt(past []Past, start timeline.Instant, zone *time.Location) (Length,
 
 // margin returns how far a log length may stray. It is the likelihood-ratio test of a doubled run against an ordinary
 // one, so it is never less than a factor of √2. Where noise hides a doubling, it rises to three deviations instead.
-func margin(variance float64) float64 {
+func margin(variance, noise float64) float64 {
 	deviation := math.Sqrt(variance)
-	deviations := min(3, 2.2+6*max(0, deviation-0.22))
+	deviations := min(3, 2+10*max(0, noise-0.2))
 	return max(deviations*deviation, min(math.Ln2/2+logOdds*variance/math.Ln2, math.Ln2/2+2*deviation))
 }
 

@@ -3,10 +3,10 @@ package learn
 import "math"
 
 const (
-	shortestStep = 3     // runs at a new level before it is believed
-	settled      = 10    // runs at a new level before the old one is forgotten
-	stepEvidence = 4.5   // deviations
-	dailyGrowth  = 0.002 // a plausible slope, which doubles a length in a year
+	shortestStep = 3      // runs at a new level before it is believed
+	settled      = 10     // runs at a new level before the old one is forgotten
+	stepEvidence = 4.5    // deviations
+	dailyGrowth  = 0.0015 // a plausible slope, which adds 70% in a year
 )
 
 // segment is a stretch of runs between steps, whose level is a straight line.

@@ -124,7 +124,7 @@ func (m *model) measureNoise() {
 			n++
 		}
 	}
-	fitted := 5 + float64(len(m.segments))
+	fitted := 3 + float64(len(m.segments))
 	if n > fitted+2 {
 		m.noise = max(leastNoise, math.Sqrt(squares/(n-fitted)))
 	}
@@ -134,7 +134,7 @@ func (m *model) measureNoise() {
 func (m *model) predict() (usual, variance float64) {
 	usual, variance = m.segments[len(m.segments)-1].at(len(m.rest)), m.levelVariance()
 	// The noise is itself an estimate.
-	variance += m.noise * m.noise * (1 + 3/float64(len(m.rest)-8))
+	variance += m.noise * m.noise * (1 + 2/float64(len(m.rest)-8))
 	for _, f := range [...]*factor{&m.weekday, &m.hour} {
 		usual += f.effect[m.next.class[f.by]]
 		variance += f.variance[m.next.class[f.by]]
