@@ -24,6 +24,7 @@ const (
 // Route is a configured channel.
 type Route struct {
 	notify.Channel
+	TracksIncidents bool
 	// Mark changes with the channel's settings, and has too few bits to give a secret away.
 	Mark uint16
 	// Err is why the settings cannot be used. Alerts for the channel wait meanwhile.
@@ -175,7 +176,7 @@ func (r *round) pack(s *history.Session) parcel {
 	}
 	r.Reason = ""
 	entries := readEntries(s, "WHERE state IN ('pending', 'refused') AND state = 'pending' AND channel = $1 ORDER BY id LIMIT $2", r.Channel, mostInMessage)
-	if r.route.Err == nil && r.route.Traits().TracksIncidents {
+	if r.route.TracksIncidents {
 		return r.packIncident(s, entries)
 	}
 	return parcel{entries: entries}
@@ -186,7 +187,7 @@ func (r *round) note(s *history.Session, p parcel, failure error) (more bool) {
 	now, count := timeline.At(r.Now()), len(p.entries)
 	var pause time.Duration
 	if r.route.Err == nil {
-		pause = r.route.Traits().Pause
+		pause = r.route.Pause()
 	}
 	if failure != nil {
 		r.Reason = failure.Error()

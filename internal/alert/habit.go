@@ -15,6 +15,9 @@ import (
 // remembered is how many of a job's runs its habits are learned from.
 const remembered = 800
 
+// MostInARow is the most failures that a rule can wait for.
+const MostInARow = remembered
+
 // A habit is a job's latest finished runs, at some ten bytes each, so that a year of thousands of jobs is read at once.
 type habit struct {
 	job  timeline.Job

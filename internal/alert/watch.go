@@ -146,3 +146,16 @@ func (p *pass) rules(kind Kind, job timeline.Job) (rules []*Rule) {
 	}
 	return rules
 }
+
+// Unmatched returns the names of the rules that match none of the store's jobs, if it has any.
+func (w *Watcher) Unmatched(ctx context.Context, store *history.Store) (names []string, err error) {
+	err = store.Read(ctx, func(s *history.Session) {
+		jobs := slices.Collect(maps.Values(s.Jobs()))
+		for _, rule := range w.Rules {
+			if len(jobs) > 0 && rule.When != SourceDown && !slices.ContainsFunc(jobs, rule.Has) {
+				names = append(names, rule.Name)
+			}
+		}
+	})
+	return names, err
+}

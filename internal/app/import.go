@@ -17,6 +17,8 @@ type Outcome struct {
 	Expired int `json:"expired"`
 	// Err is why it stopped early. What was stored before that stays.
 	Err error `json:"-"`
+	// Off is set when the source did not answer at a time when it is expected not to. Err is then nil.
+	Off bool `json:"off,omitempty"`
 }
 
 // Intake says how runs enter a store.
@@ -26,6 +28,8 @@ type Intake struct {
 	KeepFrom timeline.Instant
 	// Warn receives the warnings of each run.
 	Warn func(run string, warnings []string)
+
+	rehearsing bool
 }
 
 // feed is runs on their way into the store under one source's name.
@@ -33,6 +37,8 @@ type feed struct {
 	Intake
 	Outcome
 	writer *history.Writer
+	// held, in a rehearsal, has the runs instead of the store.
+	held []*timeline.Run
 }
 
 func (i Intake) feed(source string) *feed {
@@ -46,6 +52,10 @@ func (f *feed) add(ctx context.Context, run *timeline.Run) error {
 	}
 	if run.Source = cmp.Or(f.Source, run.Source); len(run.Warnings) > 0 {
 		f.Warn(run.ID, run.Warnings)
+	}
+	if f.rehearsing {
+		f.held = append(f.held, run)
+		return nil
 	}
 	return f.writer.Add(ctx, run)
 }

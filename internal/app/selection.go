@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"makespan/internal/history"
+	"makespan/internal/notify"
 	"makespan/internal/timeline"
 )
 
@@ -97,4 +98,10 @@ func describe(runs []*history.Record) string {
 		names = append(names, "and others")
 	}
 	return strings.Join(names, ", ")
+}
+
+// HasAlert reports whether an alert is about what the selection chooses, and happened within its time.
+func (s Selection) HasAlert(a *notify.Alert) bool {
+	return s.hasJob(timeline.Job{Source: a.Source, Environment: a.Environment, Name: a.Job}) && (s.Run == "" || s.Run == a.Run) &&
+		!a.At.Before(s.Since) && (s.Until.IsZero() || a.At.Before(s.Until))
 }

@@ -27,21 +27,22 @@ const (
 // sourceTypes are the kinds of source that can be synced, with the keys that each needs and may have.
 var sourceTypes = map[string]struct {
 	needed, optional string
+	showsRunning     bool
 	connect          func(config.Settings) (source.Connector, error)
 }{
-	"matillion": {"url user password", "projects timezone all_messages" + httpKeys, func(s config.Settings) (source.Connector, error) {
+	"matillion": {"url user password", "projects timezone all_messages" + httpKeys, true, func(s config.Settings) (source.Connector, error) {
 		return matillion.NewConnector(s.Connection, s.Projects, s.Options)
 	}},
-	"airflow": {"url", "user password token dags" + httpKeys, func(s config.Settings) (source.Connector, error) {
+	"airflow": {"url", "user password token dags" + httpKeys, true, func(s config.Settings) (source.Connector, error) {
 		return airflow.NewConnector(s.Connection, s.DAGs, s.Options)
 	}},
-	"dynamics": {"url", "timeout lookback", func(s config.Settings) (source.Connector, error) {
+	"dynamics": {"url", "timeout lookback", true, func(s config.Settings) (source.Connector, error) {
 		return dynamics.NewConnector(s.URL, s.Timeout, s.Options)
 	}},
-	"sql": {"url query", "timeout lookback" + tableKeys, func(s config.Settings) (source.Connector, error) {
+	"sql": {"url query", "timeout lookback" + tableKeys, false, func(s config.Settings) (source.Connector, error) {
 		return query.NewConnector(s.URL, s.Query, s.Timeout, Dialects, s.Options)
 	}},
-	"files": {"path", "encoding sheet" + tableKeys, func(s config.Settings) (source.Connector, error) {
+	"files": {"path", "encoding sheet" + tableKeys, false, func(s config.Settings) (source.Connector, error) {
 		return source.NewFilesConnector(s.Path, source.Reader{Options: s.Options, Formats: Formats})
 	}},
 }

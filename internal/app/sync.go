@@ -3,11 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"makespan/internal/alert"
 	"makespan/internal/history"
 	"makespan/internal/source"
 	"makespan/internal/timeline"
@@ -19,22 +21,82 @@ const sourcesAtOnce = 4
 // Progress returns what a source's first load reports its steps to. Warn and it are called from several goroutines.
 type Progress func(source string) func(done, total int)
 
-// Sync pulls what is new from each source. One that fails does not stop the others.
-func (i Intake) Sync(ctx context.Context, sources []Source, progress Progress) []Outcome {
-	outcomes := make([]Outcome, len(sources))
+// Round is one sync of some sources.
+type Round struct {
+	Intake
+	Sources  []Source
+	Alerts   *Alerts
+	Progress Progress
+	// Again is set when another round follows within minutes.
+	Again bool
+}
+
+// Sync pulls what is new from each source, and records the alerts that follow. One that fails does not stop the others.
+func (r Round) Sync(ctx context.Context) ([]Outcome, error) {
+	var judge func(context.Context, *history.Tx) error
+	alerting := len(r.Alerts.Courier.Routes) > 0
+	// A first load comes in no useful order, so it is judged once it is whole.
+	if alerting && !slices.ContainsFunc(r.Sources, func(s Source) bool {
+		cursor, _ := r.Store.Cursor(ctx, s.Name, s.settings) // pull reports the error
+		return s.Err == nil && cursor.Position == ""
+	}) {
+		judge = r.Alerts.Watcher.JudgeRuns
+	}
+	feeds, looks := r.pullAll(ctx, judge)
+	if !alerting {
+		return outcomesOf(feeds), nil
+	}
+	return outcomesOf(feeds), r.Store.Update(ctx, func(tx *history.Tx) error { return r.Alerts.Watcher.Judge(ctx, tx, looks) })
+}
+
+var errRehearsed = errors.New("rolled back")
+
+// Rehearse returns what Sync would store and send, and changes nothing.
+func (r Round) Rehearse(ctx context.Context) (outcomes []Outcome, entries []alert.Entry, err error) {
+	r.rehearsing = true
+	feeds, looks := r.pullAll(ctx, nil)
+	err = r.Store.Update(ctx, func(tx *history.Tx) (err error) {
+		for _, f := range feeds {
+			if f.Counts, err = tx.Put(ctx, f.writer.Live, f.held...); err != nil {
+				return err
+			}
+		}
+		entries, err = r.Alerts.Watcher.Rehearse(ctx, tx, looks)
+		return cmp.Or(err, errRehearsed)
+	})
+	if errors.Is(err, errRehearsed) {
+		err = nil
+	}
+	return outcomesOf(feeds), entries, err
+}
+
+func outcomesOf(feeds []*feed) (outcomes []Outcome) {
+	for _, f := range feeds {
+		outcomes = append(outcomes, f.Outcome)
+	}
+	return outcomes
+}
+
+func (r Round) pullAll(ctx context.Context, then func(context.Context, *history.Tx) error) ([]*feed, []alert.Look) {
+	feeds, looks := make([]*feed, len(r.Sources)), make([]alert.Look, len(r.Sources))
 	var group errgroup.Group
 	group.SetLimit(sourcesAtOnce)
-	for n, s := range sources {
+	for n, s := range r.Sources {
 		group.Go(func() error {
-			f := i.feed(s.Name)
-			f.writer.Live = s.live
-			outcomes[n] = f.finish(ctx, f.pull(ctx, s, progress))
-			outcomes[n].Err = s.forUser(outcomes[n].Err)
+			f, began := r.feed(s.Name), timeline.At(time.Now())
+			f.writer.Live, f.writer.Then = s.live, then
+			failure := f.pull(ctx, s, r.Progress)
+			f.finish(ctx, failure)
+			f.Err = s.forUser(f.Err)
+			feeds[n], looks[n] = f, alert.Look{Source: s.Name, At: began, Err: f.Err, Again: r.Again}
+			if failure != nil && s.Err == nil && errors.Is(f.Err, failure) && r.Alerts.Watcher.Sources[s.Name].Off.Cover(began) {
+				f.Off, f.Err = true, nil
+			}
 			return nil
 		})
 	}
 	_ = group.Wait() // each outcome has its own error
-	return outcomes
+	return feeds, looks
 }
 
 func (f *feed) pull(ctx context.Context, s Source, progress Progress) error {
@@ -54,7 +116,9 @@ func (f *feed) pull(ctx context.Context, s Source, progress Progress) error {
 		Cursor: cursor.Position, Now: timeline.At(now), Since: max(timeline.At(now.Add(-s.lookback)), f.KeepFrom),
 		Emit: func(run *timeline.Run) error { return f.add(ctx, run) },
 		Advance: func(position string) error {
-			cursor.Position = position
+			if cursor.Position = position; f.rehearsing {
+				return nil
+			}
 			_, err := f.writer.Flush(ctx, new(cursor))
 			return err
 		},

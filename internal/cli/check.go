@@ -47,9 +47,19 @@ func check(ctx context.Context, c console, store storeFlags) error {
 	_, zoneErr := configuration.Zone()
 	_, retentionErr := configuration.KeepFrom(time.Now())
 	_, _, exportErr := configuration.ExportTo()
-	note(configuration.Path, "valid", cmp.Or(zoneErr, retentionErr, exportErr))
+	alerts, alertsErr := app.NewAlerts(configuration)
+	note(configuration.Path, "valid", cmp.Or(zoneErr, retentionErr, exportErr, alertsErr))
+	for _, name := range alerts.Channels() {
+		note("channel "+name, "settings valid; makespan alerts test sends it a sample", alerts.Courier.Routes[name].Err)
+	}
 
-	if err := store.open(ctx, configuration, false, func(workspace) error { return nil }); errors.Is(err, history.ErrNoStore) {
+	if err := store.open(ctx, configuration, false, func(w workspace) error {
+		unmatched, err := alerts.Watcher.Unmatched(ctx, w.store)
+		for _, rule := range unmatched {
+			c.warn("the alert rule " + rule + " matches no job in the store")
+		}
+		return err
+	}); errors.Is(err, history.ErrNoStore) {
 		note("store", "not made yet; the first import or sync makes it", nil)
 	} else {
 		note("store", "opened", err)

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	_ "time/tzdata" // Windows and small containers have no zone database
 
 	"makespan/internal/phrase"
@@ -72,6 +74,13 @@ func action(run func(ctx context.Context, args []string) error) func(*cobra.Comm
 	}
 }
 
+// interruptible lets a command end in good order on the first Ctrl-C or SIGTERM. A second one kills it.
+func interruptible(ctx context.Context) (context.Context, func()) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
 // Run runs the program and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := console{stdin, stdout, stderr}
@@ -83,7 +92,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(profileCommand(c), diffCommand(c), whatIfCommand(c), capacityCommand(c), importCommand(c), syncCommand(c), runsCommand(c),
-		failuresCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
+		failuresCommand(c), alertsCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -89,6 +89,9 @@ func printOutcome(c console, format string, o app.Outcome) error {
 		return nil
 	}
 	line := fmt.Sprintf("%d new, %d updated and %d unchanged runs", o.New, o.Updated, o.Unchanged)
+	if o.Off {
+		line = "not answering, as expected in its off hours; " + line
+	}
 	if o.Expired > 0 {
 		line += fmt.Sprintf("; %d older than the retention were left out", o.Expired)
 	}

@@ -3,8 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
+	"os"
+	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/vbauerster/mpb/v8"
@@ -12,6 +13,7 @@ import (
 
 	"makespan/internal/app"
 	"makespan/internal/config"
+	"makespan/internal/history"
 	"makespan/internal/phrase"
 )
 
@@ -19,29 +21,40 @@ type syncFlags struct {
 	store  storeFlags
 	output outputFlags
 	source string
+	every  string
+	dryRun bool
 }
 
 func syncCommand(c console) *cobra.Command {
 	var f syncFlags
 	command := &cobra.Command{
 		Use:   "sync",
-		Short: "Pull what is new from each configured source",
-		Long: `Pull what is new from each configured source into the store, then export it if that is configured.
+		Short: "Pull what is new from each configured source, and send alerts",
+		Long: `Pull what is new from each configured source into the store, send the alerts that follow, then export
+if that is configured.
 
-A source that is down does not stop the others, but makes the exit status 1. It is safe to stop a sync
-at any moment, and to run two at once.`,
-		Args: cobra.NoArgs,
-		RunE: action(func(ctx context.Context, _ []string) error { return f.run(ctx, c) }),
+A source that is down does not stop the others, but makes the exit status 1, as does an alert that
+remains undelivered. It is safe to stop a sync at any moment, and to run two at once.`,
+		Example: "  makespan sync --dry-run\n  makespan sync --every 1m",
+		Args:    cobra.NoArgs,
+		RunE:    action(func(ctx context.Context, _ []string) error { return f.run(ctx, c) }),
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.source, "source", "", "sync only the source of this `name`")
+	flags.StringVar(&f.every, "every", "", "keep running, and sync at this `interval`, such as 1m")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would be stored and sent, and change nothing")
+	command.MarkFlagsMutuallyExclusive("every", "dry-run")
 	f.output.registerFormat(flags, "text", "json")
 	f.store.register(flags)
 	return command
 }
 
 func (f *syncFlags) run(ctx context.Context, c console) error {
+	every, ok := config.ParseDuration(f.every)
+	if f.every != "" && (!ok || every < time.Second) {
+		return usagef("--every %q is not a length of time of a second or more, such as 1m", f.every)
+	}
 	if err := f.output.resolve(nil); err != nil {
 		return err
 	}
@@ -49,38 +62,42 @@ func (f *syncFlags) run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	var mutex sync.Mutex
-	var warnings []string
-	sources, err := app.Sources(configuration, f.source, func(warning string) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		warnings = append(warnings, warning)
+	s, err := newSyncer(c, configuration, f.source, f.output.format)
+	switch {
+	case err != nil:
+		return err
+	case len(s.Sources) == 0 && len(configuration.Channels) == 0:
+		return errors.New("no source is configured; makespan init writes a configuration to fill in")
+	case f.dryRun:
+		return f.rehearse(ctx, s, configuration)
+	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	return f.store.open(ctx, configuration, true, func(w workspace) error {
+		closeQueue, err := s.Alerts.Open(ctx, w.store)
+		if err != nil {
+			return err
+		}
+		defer closeQueue()
+		if every > 0 {
+			return s.repeat(ctx, w, every)
+		}
+		return errors.Join(s.pull(ctx, w), s.deliver(ctx), s.export(ctx, w))
 	})
+}
+
+func (f *syncFlags) rehearse(ctx context.Context, s *syncer, configuration *config.Config) error {
+	err := f.store.open(ctx, configuration, false, func(w workspace) error { return s.rehearse(ctx, w) })
+	if !errors.Is(err, history.ErrNoStore) {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "makespan")
 	if err != nil {
 		return err
 	}
-	if len(sources) == 0 {
-		return errors.New("no source is configured; makespan init writes a configuration to fill in")
-	}
-	return f.store.open(ctx, configuration, true, func(w workspace) error {
-		var outcomes []app.Outcome
-		failures := []error{w.intake(ctx, c, func(intake app.Intake) {
-			progress, done := firstLoadProgress(c)
-			outcomes = intake.Sync(ctx, sources, progress)
-			done()
-			c.warnAll(warnings)
-		})}
-		for _, outcome := range outcomes {
-			if failures = append(failures, printOutcome(c, f.output.format, outcome)); outcome.Err != nil {
-				failures = append(failures, fmt.Errorf("%s: %w", outcome.Source, outcome.Err))
-			}
-		}
-		folder, format, err := w.ExportTo()
-		if err == nil && folder != "" {
-			_, err = app.Export(ctx, w.store, folder, format)
-		}
-		return errors.Join(append(failures, err)...)
-	})
+	defer os.RemoveAll(folder)
+	empty := storeFlags{store: filepath.Join(folder, config.DefaultStore)}
+	return empty.open(ctx, configuration, true, func(w workspace) error { return s.rehearse(ctx, w) })
 }
 
 // firstLoadProgress draws a bar for each source that asks for one, on a terminal only.

@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,9 +35,12 @@ type Config struct {
 	Store    Value `yaml:"store"`
 	Timezone Value `yaml:"timezone"`
 	// Retention is how long runs are kept after they end. The default is for ever.
-	Retention Value              `yaml:"retention"`
-	Export    *Export            `yaml:"export"`
-	Sources   map[string]*Source `yaml:"sources"`
+	Retention Value               `yaml:"retention"`
+	Export    *Export             `yaml:"export"`
+	Sources   map[string]*Source  `yaml:"sources"`
+	Channels  map[string]*Channel `yaml:"channels"`
+	// Alerts is nil when the default rules apply.
+	Alerts *[]Rule `yaml:"alerts"`
 
 	// Path is where the file is; empty if there is none.
 	Path string `yaml:"-"`
@@ -85,8 +90,27 @@ func (c *Config) parse(text []byte) error {
 			return fmt.Errorf("sources.%s needs a type", name)
 		}
 	}
+	for name, channel := range c.Channels {
+		if err := cmp.Or(channel, &Channel{}).check(); err != nil {
+			return fmt.Errorf("channels.%s: %w", name, err)
+		}
+	}
 	if c.Export != nil && c.Export.Dir == "" {
 		return errors.New("export needs a dir")
+	}
+	return nil
+}
+
+// checkKeys refuses a struct that lacks a needed key, or has one that is not needed, optional or common to all types.
+func checkKeys(what string, written any, needed, optional []string, common ...string) error {
+	value, taken := reflect.ValueOf(written), slices.Concat(needed, optional)
+	for i := range value.NumField() {
+		switch key, set := value.Type().Field(i).Tag.Get("yaml"), !value.Field(i).IsZero(); {
+		case !set && slices.Contains(needed, key):
+			return fmt.Errorf("%s needs %s", what, key)
+		case set && !slices.Contains(common, key) && !slices.Contains(taken, key):
+			return fmt.Errorf("%s has no key %s; it takes %s", what, key, strings.Join(taken, ", "))
+		}
 	}
 	return nil
 }

@@ -129,11 +129,10 @@ func (r *Resolver) timeOfDay(key string, v Value) simulate.TimeOfDay {
 }
 
 func (r *Resolver) threadCount(key string, v Value) int {
-	count, err := strconv.Atoi(string(v))
-	if err != nil || count < 0 || count > mostThreads {
-		r.fail(key, "is %q, and must be a number from 0 to %d", v, mostThreads)
+	if v == "" {
+		r.fail(key, `is "", and must be a number from 0 to %d`, mostThreads)
 	}
-	return count
+	return r.Count(key, v, 0, mostThreads)
 }
 
 // FormatPlan writes a plan as LoadPlan reads it. Every name is quoted, so that none can be taken for anything but text.

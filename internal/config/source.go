@@ -2,9 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
-	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -44,20 +41,13 @@ type Source struct {
 
 	// Servers are that scheduler's present ones, for planning. A source of any type may have them.
 	Servers map[string]PlanServer `yaml:"servers"`
+	// OffHours are when it is expected not to answer.
+	OffHours []Hours `yaml:"off_hours"`
 }
 
 // CheckKeys refuses a source that lacks one of the needed keys, or has one that is neither needed nor optional.
 func (s *Source) CheckKeys(needed, optional []string) error {
-	value := reflect.ValueOf(*s)
-	for i := range value.NumField() {
-		switch key, set := value.Type().Field(i).Tag.Get("yaml"), !value.Field(i).IsZero(); {
-		case !set && slices.Contains(needed, key):
-			return fmt.Errorf("a source of type %s needs %s", s.Type, key)
-		case set && key != "type" && key != "servers" && !slices.Contains(needed, key) && !slices.Contains(optional, key):
-			return fmt.Errorf("a source of type %s has no key %s; it takes %s", s.Type, key, strings.Join(slices.Concat(needed, optional), ", "))
-		}
-	}
-	return nil
+	return checkKeys("a source of type "+s.Type, *s, needed, optional, "type", "servers", "off_hours")
 }
 
 // Settings are a source's values, ready to use.

@@ -44,3 +44,14 @@ sources:
   # dbt:
   #   type: files
   #   path: artifacts/*/run_results.json
+
+## Where alerts go. With a channel and no rules, sensible ones apply. `makespan alerts test` sends a sample.
+# channels:
+#   team:
+#     type: slack # or teams, email, pagerduty, webhook
+#     url: ${SLACK_WEBHOOK}
+
+## Rules of your own replace the default ones.
+# alerts:
+#   - {name: failures, when: failed, environment: PROD, notify: [team]}
+#   - {name: nightly-by-six, when: late, job: nightly, by: "06:00", notify: [team]}

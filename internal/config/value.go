@@ -27,6 +27,19 @@ func (v *Value) UnmarshalYAML(node ast.Node) error {
 	return yaml.NodeToValue(node, (*string)(v))
 }
 
+// Values are a list, which may be written as its one value.
+type Values []Value
+
+// UnmarshalYAML reads either.
+func (v *Values) UnmarshalYAML(node ast.Node) error {
+	if _, isList := node.(*ast.SequenceNode); isList {
+		*v = Values{}
+		return yaml.NodeToValue(node, (*[]Value)(v))
+	}
+	*v = Values{""}
+	return (*v)[0].UnmarshalYAML(node)
+}
+
 // Resolver reads values when they are needed, and keeps the first fault.
 type Resolver struct {
 	Err    error
@@ -52,6 +65,24 @@ func (r *Resolver) Text(key string, v Value) string {
 		}
 		return text
 	})
+}
+
+// Texts is Text for each of a list.
+func (r *Resolver) Texts(key string, values Values) (texts []string) {
+	for _, v := range values {
+		texts = append(texts, r.Text(key, v))
+	}
+	return texts
+}
+
+// Count returns a whole number within bounds, or 0 for none.
+func (r *Resolver) Count(key string, v Value, least, most int) int {
+	text := r.Text(key, v)
+	count, err := strconv.Atoi(text)
+	if v != "" && (err != nil || count < least || count > most) {
+		r.fail(key, "is %q, and must be a number from %d to %d", text, least, most)
+	}
+	return count
 }
 
 // Path returns a path, which is relative to the file.

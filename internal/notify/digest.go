@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"makespan/internal/phrase"
 )
 
 const (
@@ -98,7 +100,7 @@ func (d digest) title() string {
 		kinds = append(kinds, fmt.Sprintf("%d %s", len(kind), cut(kind[0].kind(), 40)))
 	}
 	if d.troubles > 0 {
-		parts = append(parts, count(d.troubles, "alert")+": "+strings.Join(kinds, ", "))
+		parts = append(parts, phrase.Count(d.troubles, "alert")+": "+strings.Join(kinds, ", "))
 	}
 	if len(d.recovered) > 0 {
 		parts = append(parts, fmt.Sprintf("%d recovered", len(d.recovered)))
@@ -112,9 +114,9 @@ func (d digest) passages(s squeeze) []passage {
 		passages[0].lines = append(passages[0].lines, kindLine(kind, s))
 	}
 	passages = appendList(passages, "Commonest errors", firstOf(d.errors, mostErrors), func(same group) string {
-		who := count(len(same), "alert")
+		who := phrase.Count(len(same), "alert")
 		if jobs := len(same.byJob()); jobs > 0 {
-			who = count(jobs, "job")
+			who = phrase.Count(jobs, "job")
 		}
 		return who + ": " + cutMiddle(oneLine(same[0].Error), 300/int(s))
 	})
@@ -140,16 +142,16 @@ func appendList[T any](passages []passage, heading string, items []T, line func(
 
 // kindLine names the kind's most severe alert, which may be in no other part of the digest.
 func kindLine(kind group, s squeeze) string {
-	counts := make([]int, len(severities))
+	counts := make([]int, len(Severities))
 	for _, alert := range kind {
 		counts[alert.rank()]++
 	}
 	var shares []string
 	for rank, n := range counts {
 		if n == len(kind) {
-			shares = append(shares, severities[rank])
+			shares = append(shares, Severities[rank])
 		} else if n > 0 {
-			shares = append(shares, fmt.Sprintf("%d %s", n, severities[rank]))
+			shares = append(shares, fmt.Sprintf("%d %s", n, Severities[rank]))
 		}
 	}
 	lead := ": "
@@ -170,7 +172,7 @@ func (d digest) footer() passage {
 	var omitted []string
 	omit := func(n int, noun string) {
 		if n > 0 {
-			omitted = append(omitted, count(n, noun))
+			omitted = append(omitted, phrase.Count(n, noun))
 		}
 	}
 	omit(len(d.kinds)-mostKinds, "more kind")

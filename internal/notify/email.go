@@ -51,7 +51,7 @@ func parseAddress(key, text string) (*mail.Address, error) {
 	return address, nil
 }
 
-func (email) Traits() Traits { return Traits{Pause: time.Second} }
+func (email) Pause() time.Duration { return time.Second }
 
 func (e email) Send(ctx context.Context, message Message) error {
 	if len(message.Alerts) == 0 {

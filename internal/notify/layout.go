@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"makespan/internal/phrase"
 )
 
 const (
@@ -112,7 +114,7 @@ func (a Alert) passage(s squeeze) passage {
 		add("", s.line(detail, 400))
 	}
 	if more := len(a.Details) - mostDetails; more > 0 {
-		add("Left out: ", count(more, "more detail"))
+		add("Left out: ", phrase.Count(more, "more detail"))
 	}
 	// Part of a command or of a link would lead somewhere else, so each is whole or absent.
 	command := strings.TrimSpace(clean(a.Command))
@@ -143,14 +145,15 @@ func clock(at time.Time) string {
 	return at.Format("2006-01-02 15:04:05 MST")
 }
 
-var severities = []string{"critical", "error", "warning", "info"}
+// Severities are those of an alert, the worst first.
+var Severities = []string{"critical", "error", "warning", "info"}
 
-// rank is the alert's place in severities. An unknown severity counts as an error.
+// rank is the alert's place in Severities. An unknown severity counts as an error.
 func (a Alert) rank() int {
-	if rank := slices.Index(severities, a.Severity); rank >= 0 {
+	if rank := slices.Index(Severities, a.Severity); rank >= 0 {
 		return rank
 	}
-	return slices.Index(severities, "error")
+	return slices.Index(Severities, "error")
 }
 
 // fingerprint is the same whenever the same alerts are sent.

@@ -49,15 +49,8 @@ type Channel interface {
 	// Send makes one request, and returns nil only if it was accepted. Its errors hold no secret. One that is not a
 	// *Refusal is worth trying again.
 	Send(ctx context.Context, message Message) error
-	Traits() Traits
-}
-
-// Traits are what a sender must know of a channel.
-type Traits struct {
 	// Pause is the least time between requests.
-	Pause time.Duration
-	// TracksIncidents is set where a message opens or closes one incident.
-	TracksIncidents bool
+	Pause() time.Duration
 }
 
 // Refusal is a receiver's answer that the same request can never succeed.

@@ -36,7 +36,7 @@ func newPagerDuty(s Settings) (Channel, error) {
 }
 
 // Traits keeps to the 120 events a minute that a key is allowed.
-func (pagerDuty) Traits() Traits { return Traits{Pause: 500 * time.Millisecond, TracksIncidents: true} }
+func (pagerDuty) Pause() time.Duration { return 500 * time.Millisecond }
 
 func (p pagerDuty) Send(ctx context.Context, message Message) error {
 	if len(message.Alerts) == 0 {
@@ -73,7 +73,7 @@ func triggerEvent(alerts []Alert) object {
 	payload := object{
 		"summary":  titleOf(alerts),
 		"source":   cmp.Or(roomy.line(worst.Source, 255), "makespan"),
-		"severity": severities[worst.rank()],
+		"severity": Severities[worst.rank()],
 		"class":    cut(worst.kind(), 255),
 	}
 	if !summary.first.IsZero() {

@@ -101,7 +101,7 @@ func checkPagerDuty(t tester, got request) {
 	wantText(t, got.body, 512_000)
 	var sent event
 	got.decode(t, &sent)
-	if sent.Key == "" || len(sent.Key) > 255 || !slices.Contains(severities, sent.Payload.Severity) {
+	if sent.Key == "" || len(sent.Key) > 255 || !slices.Contains(Severities, sent.Payload.Severity) {
 		t.Fatalf("%s", got.body)
 	}
 	wantText(t, sent.Payload.Summary, 1024)
@@ -147,7 +147,7 @@ func TestHostileAlertsStayTextWithinLimits(t *testing.T) {
 	worst, ampersands := failures(2000), strings.Repeat("&", 300)
 	for i := range worst.Alerts {
 		a := &worst.Alerts[i]
-		a.When, a.Severity, a.Title, a.Job = ampersands+fmt.Sprint(i%17), severities[i%4], ampersands, ampersands+a.Job
+		a.When, a.Severity, a.Title, a.Job = ampersands+fmt.Sprint(i%17), Severities[i%4], ampersands, ampersands+a.Job
 	}
 	check(t, worst)
 

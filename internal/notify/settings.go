@@ -59,6 +59,9 @@ func Keys(channelType string) (needed, optional []string, ok bool) {
 	return slices.Clone(known.needed), slices.Concat(known.optional, []string{"ca_cert", "allow_http", "timeout"}), true
 }
 
+// TracksIncidents reports whether a type of channel opens or closes one incident with each message.
+func TracksIncidents(channelType string) bool { return channelType == "pagerduty" }
+
 // New checks the settings without using the network. Its errors begin with the yaml key at fault.
 func New(s Settings) (Channel, error) {
 	known, ok := channelTypes[s.Type]

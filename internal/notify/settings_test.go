@@ -44,13 +44,11 @@ func TestNewNamesTheKeyAtFault(t *testing.T) {
 		{"to", mail(func(s *Settings) { s.To = nil })},
 		{"to", mail(func(s *Settings) { s.To = []string{"nobody"} })},
 	} {
-		channel, err := New(test.settings)
+		_, err := New(test.settings)
 		wantNoSecret(t, err)
 		key := ""
 		if err != nil {
 			key, _, _ = strings.Cut(err.Error(), ":")
-		} else if channel.Traits().TracksIncidents != (test.settings.Type == "pagerduty") {
-			t.Errorf("case %d has traits %+v", i, channel.Traits())
 		}
 		if key != test.key {
 			t.Errorf("case %d: got %v, want a fault in %q", i, err, test.key)

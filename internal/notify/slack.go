@@ -45,7 +45,7 @@ func newSlack(s Settings) (Channel, error) {
 	return slack{to}, nil
 }
 
-func (slack) Traits() Traits { return Traits{Pause: time.Second} }
+func (slack) Pause() time.Duration { return time.Second }
 
 func (s slack) Send(ctx context.Context, message Message) error {
 	if len(message.Alerts) == 0 {

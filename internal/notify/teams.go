@@ -22,7 +22,7 @@ func newTeams(s Settings) (Channel, error) {
 }
 
 // Traits keeps to the 25 posts in five minutes that a workflow is allowed.
-func (teams) Traits() Traits { return Traits{Pause: 12 * time.Second} }
+func (teams) Pause() time.Duration { return 12 * time.Second }
 
 func (t teams) Send(ctx context.Context, message Message) error {
 	if len(message.Alerts) == 0 {

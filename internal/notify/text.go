@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 	"unicode"
@@ -59,11 +58,4 @@ func webLink(link string) string {
 
 func isWeb(address *url.URL) bool {
 	return address.Hostname() != "" && (address.Scheme == "https" || address.Scheme == "http")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 )
 
 type webhook struct{ endpoint }
@@ -27,7 +28,7 @@ func newWebhook(s Settings) (Channel, error) {
 	return webhook{to}, nil
 }
 
-func (webhook) Traits() Traits { return Traits{} }
+func (webhook) Pause() time.Duration { return 0 }
 
 func (w webhook) Send(ctx context.Context, message Message) error {
 	if len(message.Alerts) == 0 {

@@ -161,7 +161,7 @@ func (p Plan) nearest(t TimeOfDay, to timeline.Instant) timeline.Instant {
 	} else if ahead <= -MinutesInDay/2 {
 		day++
 	}
-	return timeline.At(time.Date(local.Year(), local.Month(), day, 0, int(t), 0, 0, local.Location()))
+	return t.On(local.Year(), local.Month(), day, local.Location())
 }
 
 // threadChanges returns a server's limits from one instant, which is time zero and on a quarter of an hour, to another.

@@ -3,9 +3,9 @@ package learn
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -21,7 +21,7 @@ func describeDay(times series, days weekdays) string {
 			names[i] = clockTime(at)
 		}
 		slices.Sort(names)
-		text = "at about " + list(names)
+		text = "at about " + phrase.List(names)
 	default:
 		gaps := times.gaps(make([]timeline.Millis, 0, 48))
 		gap := median(gaps)
@@ -52,15 +52,7 @@ func (w weekdays) String() string {
 			names = append(names, day.String()+"s")
 		}
 	}
-	return "on " + list(names)
-}
-
-func list(names []string) string {
-	last := len(names) - 1
-	if last < 1 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return "on " + phrase.List(names)
 }
 
 func clockTime(wall timeline.Instant) string { return wall.Time().Round(time.Minute).Format("15:04") }
