@@ -231,9 +231,9 @@ func (p *pass) record(entry *Entry, job timeline.Job, at timeline.Instant, rule 
 	if entry.Reason != "" {
 		entry.State = Suppressed
 	}
-	body, _ := json.Marshal(a) // It holds only text and a plausible time.
+	text, _ := json.Marshal(body{*a, a.At.Format("MST")}) // It holds only text and a plausible time.
 	p.lastID++
 	p.Exec("INSERT INTO makespan_alert VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 0, $10, $11, 0, NULL, '', NULL, $12)",
 		p.lastID, a.ID, entry.Channel, history.JobKey(job), a.Incident, entry.fingerprint, int64(at), int64(p.now),
-		entry.State == Pending && !a.Resolved, string(entry.State), history.Storable(entry.Reason), string(body))
+		entry.State == Pending && !a.Resolved, string(entry.State), history.Storable(entry.Reason), string(text))
 }

@@ -1,10 +1,12 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
 	"slices"
+	"time"
 
 	"makespan/internal/history"
 	"makespan/internal/notify"
@@ -40,16 +42,23 @@ type Entry struct {
 	fingerprint string
 }
 
+// body is an alert as it is stored, with the name of its time's zone, which JSON leaves out.
+type body struct {
+	notify.Alert
+	Zone string `json:"zone"`
+}
+
 func readEntries(s *history.Session, clauses string, args ...any) (entries []Entry) {
 	var e Entry
-	var body []byte
+	var text []byte
 	var err error
 	s.Each("SELECT id, channel, state, reason, attempts, recorded_ms, sent_ms, body FROM makespan_alert "+clauses, args,
-		[]any{&e.row, &e.Channel, &e.State, &e.Reason, &e.Attempts, &e.Recorded, history.Time{Instant: &e.SentAt}, &body}, func() {
-			if e.Alert = (notify.Alert{}); err == nil {
-				err = json.Unmarshal(body, &e.Alert)
-				entries = append(entries, e)
-			}
+		[]any{&e.row, &e.Channel, &e.State, &e.Reason, &e.Attempts, &e.Recorded, history.Time{Instant: &e.SentAt}, &text}, func() {
+			var b body
+			err = cmp.Or(err, json.Unmarshal(text, &b))
+			_, offset := b.At.Zone()
+			e.Alert, e.At = b.Alert, b.At.In(time.FixedZone(b.Zone, offset))
+			entries = append(entries, e)
 		})
 	s.Do(func() error { return err })
 	return entries
