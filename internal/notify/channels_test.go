@@ -50,7 +50,7 @@ func TestWebhookCarriesEveryAlert(t *testing.T) {
 	message.Alerts[0].Error = strings.Repeat("a line\n", 1000)
 	var got webhookBody
 	service(t, "webhook")(t, message).decode(t, &got)
-	if diff := cmp.Diff(webhookBody{"1000 alerts: 1000 failed", message.Alerts}, got); diff != "" {
+	if diff := cmp.Diff(webhookBody{"1,000 alerts: 1,000 failed", message.Alerts}, got); diff != "" {
 		t.Error(diff)
 	}
 }

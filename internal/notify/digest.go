@@ -97,13 +97,13 @@ func firstOf[T any](items []T, most int) []T { return items[:min(len(items), mos
 func (d digest) title() string {
 	var kinds, parts []string
 	for _, kind := range d.kinds {
-		kinds = append(kinds, fmt.Sprintf("%d %s", len(kind), cut(kind[0].kind(), 40)))
+		kinds = append(kinds, fmt.Sprintf("%s %s", phrase.Number(len(kind)), cut(kind[0].kind(), 40)))
 	}
 	if d.troubles > 0 {
 		parts = append(parts, phrase.Count(d.troubles, "alert")+": "+strings.Join(kinds, ", "))
 	}
 	if len(d.recovered) > 0 {
-		parts = append(parts, fmt.Sprintf("%d recovered", len(d.recovered)))
+		parts = append(parts, phrase.Number(len(d.recovered))+" recovered")
 	}
 	return cut(strings.Join(parts, "; "), longestTitle)
 }
@@ -151,7 +151,7 @@ func kindLine(kind group, s squeeze) string {
 		if n == len(kind) {
 			shares = append(shares, Severities[rank])
 		} else if n > 0 {
-			shares = append(shares, fmt.Sprintf("%d %s", n, Severities[rank]))
+			shares = append(shares, fmt.Sprintf("%s %s", phrase.Number(n), Severities[rank]))
 		}
 	}
 	lead := ": "
@@ -159,7 +159,7 @@ func kindLine(kind group, s squeeze) string {
 		lead = ", such as: "
 	}
 	name := cut(kind[0].kind(), max(16, 40/int(s)))
-	return fmt.Sprintf("%d %s (%s)%s%s", len(kind), name, strings.Join(shares, ", "), lead, kind.worst().heading(s))
+	return fmt.Sprintf("%s %s (%s)%s%s", phrase.Number(len(kind)), name, strings.Join(shares, ", "), lead, kind.worst().heading(s))
 }
 
 func (d digest) footer() passage {
