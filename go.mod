@@ -44,6 +44,7 @@ require (
 	github.com/clipperhouse/displaywidth v0.11.0 // indirect
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/dustin/go-humanize v1.1.0 // indirect
+	github.com/expr-lang/expr v1.18.1 // indirect
 	github.com/go-crypt/x v0.4.12 // indirect
 	github.com/go-faster/errors v0.8.0 // indirect
 	github.com/go-krb5/krb5 v0.1.0 // indirect

@@ -33,6 +33,7 @@ func (d *Database) configure(dialect Dialect, address string, connectorFor func(
 	d.Dialect, d.secrets = dialect, append([]string{address, parsed.String()}, secretsIn(parsed)...)
 	connector, err := connectorFor(parsed)
 	d.open = func() (*sql.DB, error) { return sql.OpenDB(connector), nil }
+	d.openToWrite = d.open
 	return err
 }
 
@@ -118,23 +119,25 @@ func sqlServerConfig(address *url.URL, system string) (msdsn.Config, error) {
 	return config, nil
 }
 
-func sqliteOpener(path string) (func() (*sql.DB, error), error) {
+func sqliteOpeners(path string) (toRead, toWrite func() (*sql.DB, error), err error) {
 	if path == "" {
-		return nil, errors.New("it names no file; write sqlite:PATH")
+		return nil, nil, errors.New("it names no file; write sqlite:PATH")
 	}
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, nil, err
 	}
-	file := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: fmt.Sprintf("mode=ro&_pragma=query_only(1)&_pragma=busy_timeout(%d)", ConnectTimeout.Milliseconds()),
+	open := func(settings string) (*sql.DB, error) {
+		file := url.URL{
+			Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+			RawQuery: fmt.Sprintf("%s&_pragma=busy_timeout(%d)", settings, ConnectTimeout.Milliseconds()),
+		}
+		return sql.Open("sqlite", file.String())
 	}
 	return func() (*sql.DB, error) {
 		// SQLite's own error does not say that the file is missing.
 		if _, err := os.Stat(path); err != nil {
 			return nil, errors.Unwrap(err)
 		}
-		return sql.Open("sqlite", file.String())
-	}, nil
+		return open("mode=ro&_pragma=query_only(1)")
+	}, func() (*sql.DB, error) { return open("_txlock=immediate") }, nil
 }

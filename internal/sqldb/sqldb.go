@@ -1,4 +1,4 @@
-// Package sqldb connects to PostgreSQL, MySQL, SQL Server and SQLite for reading, and hides how their dialects differ.
+// Package sqldb connects to PostgreSQL, MySQL, SQL Server and SQLite, and hides how their dialects differ.
 package sqldb
 
 import (
@@ -32,10 +32,10 @@ const ConnectTimeout = 20 * time.Second
 
 // Database is an address that has been checked. It holds no connection.
 type Database struct {
-	Dialect Dialect
-	shown   string
-	secrets []string
-	open    func() (*sql.DB, error)
+	Dialect           Dialect
+	shown             string
+	secrets           []string
+	open, openToWrite func() (*sql.DB, error)
 }
 
 // Parse checks a database's URL without connecting.
@@ -51,12 +51,12 @@ func Parse(address string) (*Database, error) {
 		err = d.configure(SQLServer, address, sqlServerConnector)
 	case "sqlite":
 		d.Dialect = SQLite
-		d.open, err = sqliteOpener(rest)
+		d.open, d.openToWrite, err = sqliteOpeners(rest)
 	default:
 		return nil, errors.New("a database's URL begins with postgres://, mysql:// or sqlserver://, or is sqlite:PATH")
 	}
 	if err != nil {
-		return nil, d.explain(err)
+		return nil, d.Explain(err)
 	}
 	return d, nil
 }
@@ -64,7 +64,8 @@ func Parse(address string) (*Database, error) {
 // String is the URL without its password.
 func (d *Database) String() string { return d.shown }
 
-func (d *Database) explain(err error) error {
+// Explain says which database an error is from, and keeps its password out of it.
+func (d *Database) Explain(err error) error {
 	return fmt.Errorf("%s: %w", d.shown, secret.Hide(err, d.secrets...))
 }
 
@@ -83,28 +84,16 @@ func (d *Database) Read(ctx context.Context, zone *time.Location, timeout time.D
 	} else if !time.Now().Before(deadline) {
 		err = fmt.Errorf("no full answer within the timeout of %s: %w", timeout, context.DeadlineExceeded)
 	}
-	return d.explain(err)
+	return d.Explain(err)
 }
 
 func (d *Database) read(ctx context.Context, zone *time.Location, use func(context.Context, *Session) error) error {
-	pool, err := d.open()
+	conn, err := d.connect(ctx, d.open)
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
-	// Not a deadline, since SQL Server's connection lasts only as long as this context.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	slow := time.AfterFunc(ConnectTimeout, cancel)
-	conn, err := pool.Conn(ctx)
-	if !slow.Stop() && err != nil {
-		return fmt.Errorf("connecting: no answer within %s", ConnectTimeout)
-	}
-	if err != nil {
-		return fmt.Errorf("connecting: %w", err)
-	}
 	defer conn.Close()
-	session, err := begin(ctx, conn, d.Dialect, zone)
+	session, err := begin(ctx, conn.Conn, d.Dialect, zone)
 	if err != nil {
 		return err
 	}
