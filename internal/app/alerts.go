@@ -83,11 +83,11 @@ func (a *Alerts) Open(ctx context.Context, store *history.Store) (closeQueue fun
 	return a.Watcher.Queue.Close, nil
 }
 
-// Deliverer is the queue's worker for alerts. It reports each try.
-func (a *Alerts) Deliverer(report func(alert.Delivery)) func(context.Context, string) (time.Duration, error) {
+// Deliverer is the queue's worker for alerts. It reports each try, with any error of the store's.
+func (a *Alerts) Deliverer(report func(alert.Delivery, error)) func(context.Context, string) (time.Duration, error) {
 	return func(ctx context.Context, channel string) (time.Duration, error) {
 		delivery, err := a.Courier.Deliver(ctx, channel)
-		if report(delivery); err == nil && delivery.Pending > 0 {
+		if report(delivery, err); err == nil && delivery.Pending > 0 {
 			return delivery.Wait, delivery.Err()
 		}
 		return 0, err

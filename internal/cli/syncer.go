@@ -82,7 +82,7 @@ func (s *syncer) printOutcomes(outcomes []app.Outcome) error {
 // deliver tries everything undelivered, and fails if some remains or could not be.
 func (s *syncer) deliver(ctx context.Context) error {
 	if len(s.Alerts.Courier.Routes) == 0 || ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // Being stopped is for pull to say.
 	}
 	deliveries, err := s.Alerts.Courier.DeliverAll(ctx)
 	failures := []error{err, s.Alerts.Faults()}
@@ -124,11 +124,18 @@ func (s *syncer) repeat(ctx context.Context, w workspace, every time.Duration) e
 	}
 	s.Again = every <= soon
 	next := time.Now().Add(every)
-	s.complain("sync", errors.Join(s.pull(ctx, w), s.export(ctx, w)))
-	// A delivery that a killed process left on the queue is not taken up at once.
-	s.complain("deliveries", s.deliver(ctx))
+	s.round(ctx, w)
 	if q := s.Alerts.Watcher.Queue; q != nil && ctx.Err() == nil {
-		stop, err := q.Work(ctx, queue.Workers{Deliver: s.deliverer()})
+		// A delivery that a killed process left on the queue is not taken up at once.
+		deliveries, err := s.Alerts.Courier.DeliverAll(ctx)
+		for _, d := range deliveries {
+			s.noteDelivery(d, nil)
+		}
+		if ctx.Err() != nil {
+			return nil
+		}
+		s.complain("deliveries", err)
+		stop, err := q.Work(ctx, queue.Workers{Deliver: s.Alerts.Deliverer(s.noteDelivery)})
 		if err != nil {
 			return err
 		}
@@ -136,18 +143,23 @@ func (s *syncer) repeat(ctx context.Context, w workspace, every time.Duration) e
 	}
 	for s.repeating = true; app.Sleep(ctx, time.Until(next)) == nil; {
 		next = time.Now().Add(every)
-		if err := errors.Join(s.pull(ctx, w), s.export(ctx, w)); ctx.Err() == nil {
-			s.complain("sync", err)
-		}
+		s.round(ctx, w)
 	}
 	return nil
 }
 
-func (s *syncer) deliverer() func(context.Context, string) (time.Duration, error) {
-	return s.Alerts.Deliverer(func(d alert.Delivery) {
-		s.printDelivery(d)
-		s.complain("channel "+d.Channel, d.Err())
-	})
+// round is one of many, so being stopped is no failure.
+func (s *syncer) round(ctx context.Context, w workspace) {
+	if err := errors.Join(s.pull(ctx, w), s.export(ctx, w)); ctx.Err() == nil {
+		s.complain("sync", err)
+	}
+}
+
+func (s *syncer) noteDelivery(d alert.Delivery, storeErr error) {
+	s.printDelivery(d)
+	if !errors.Is(storeErr, context.Canceled) {
+		s.complain("channel "+d.Channel, cmp.Or(storeErr, d.Err()))
+	}
 }
 
 // complain prints a failure of something that goes on, unless it is the same as the last.
