@@ -107,7 +107,13 @@ func (c *Config) rule(w Rule, channels []string) (alert.Rule, error) {
 		return rule, fmt.Errorf("when is %q, and must be one of %s", w.When, strings.Trim(fmt.Sprint(alert.Kinds), "[]"))
 	}
 	r.Err = checkKeys("a rule of "+w.When, w, strings.Fields(keys.needed), strings.Fields(keys.optional+" name notify"), "when")
-	pattern := func(key string, values Values) alert.Pattern { return alert.NewPattern(r.Texts(key, values)...) }
+	pattern := func(key string, values Values) alert.Pattern {
+		texts := r.Texts(key, values)
+		if values != nil && strings.Join(texts, "") == "" {
+			r.fail(key, `is empty; write "*" to match all`)
+		}
+		return alert.NewPattern(texts...)
+	}
 	rule.Scope = alert.Scope{Source: pattern("source", w.Source), Project: pattern("project", w.Project), Environment: pattern("environment", w.Environment), Job: pattern("job", w.Job)}
 	rule.Name, rule.Severity, rule.ByHand = cmp.Or(r.Text("name", w.Name), rule.Name), cmp.Or(w.Severity, rule.Severity), w.ByHand
 	rule.InARow, rule.For = r.Count("after", cmp.Or(w.After, "1"), 1, alert.MostInARow), r.Duration("for", w.For)
