@@ -34,6 +34,8 @@ type comparison struct {
 	reset string
 	// postgres starts a server for the commands, at $POSTGRES.
 	postgres bool
+	// receiver starts one for webhooks, at $RECEIVER.
+	receiver bool
 }
 
 // An input is made once, and kept for later runs.
@@ -111,6 +113,13 @@ func prepare(folder string) error {
 
 // measure alternates the two commands, so that a busy spell on the machine slows both.
 func (c comparison) measure(folder string, runs int) (ours, theirs result, err error) {
+	if c.receiver {
+		server := startReceiver()
+		defer server.Close()
+		if err := os.Setenv("RECEIVER", server.URL); err != nil {
+			return ours, theirs, err
+		}
+	}
 	path := filepath.Join(folder, c.input.name)
 	if _, err := os.Stat(path); err != nil {
 		log.Print("making ", c.input.name)
