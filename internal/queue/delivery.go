@@ -13,7 +13,7 @@ import (
 const (
 	deliveries     = "makespan_alerts"
 	channelsAtOnce = 32
-	// deliveryTime is also how long a killed process's delivery keeps a running one from its channel.
+	// A killed process's delivery keeps the queue from its channel for deliveryTime, and until River next looks for such.
 	deliveryTime   = time.Minute
 	longestBackOff = 5 * time.Minute
 )
