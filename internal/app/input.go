@@ -36,6 +36,9 @@ func Files(paths []string, stdin io.Reader, options source.Options) Input {
 // OpenStore opens the store at a path or URL.
 func OpenStore(ctx context.Context, address string, create bool) (*history.Store, error) {
 	return history.Open(ctx, address, history.Options{Create: create, Scheduler: func(name string) timeline.Scheduler {
+		if name == flow.Scheduler.Name {
+			return flow.Scheduler
+		}
 		scheduler, _ := source.SchedulerNamed(Formats, name)
 		scheduler.Name = name
 		return scheduler

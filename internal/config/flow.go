@@ -88,7 +88,7 @@ func (a *assignments) UnmarshalYAML(node ast.Node) error {
 
 // The limits of a flow's settings.
 const (
-	mostFlowThreads = 256
+	MostFlowThreads = 256
 	mostBatchSize   = 1_000_000
 	mostRejects     = 100_000
 )
@@ -124,7 +124,7 @@ func (r *flowReader) flow(stem string) *flow.Flow {
 		return r.Count(key, v, 1, most)
 	}
 	f := &flow.Flow{
-		Name: cmp.Or(r.Text("name", r.Name), stem), Threads: setting("threads", r.Threads, mostFlowThreads), BatchSize: setting("batch_size", r.BatchSize, mostBatchSize),
+		Name: cmp.Or(r.Text("name", r.Name), stem), Threads: setting("threads", r.Threads, MostFlowThreads), BatchSize: setting("batch_size", r.BatchSize, mostBatchSize),
 		MostRejects: r.Count("max_rejects", r.MaxRejects, 0, mostRejects), Rejects: cmp.Or(r.Path("rejects", r.Rejects), r.beside(stem+".rejects.jsonl")),
 		Source: flow.Source{
 			Table: r.table("source", r.Source.Database, r.Source.Table, r.Source.Query), Key: r.Texts("source.key", r.Source.Key),

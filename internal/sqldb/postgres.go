@@ -27,7 +27,7 @@ func (c *Conn) Postgres(ctx context.Context, use func(*pgconn.PgConn) error) err
 		conn := driver.(*stdlib.Conn).Conn().PgConn()
 		err := use(conn)
 		if conn.TxStatus() == 'E' && c.restart != "" && !conn.IsClosed() {
-			_ = conn.Exec(ctx, c.restart).Close() // The next query fails if this did.
+			c.access, _ = Any, conn.Exec(ctx, c.restart).Close() // The next query fails if this did.
 		}
 		return err
 	})

@@ -100,3 +100,6 @@ func (d *Database) read(ctx context.Context, zone *time.Location, use func(conte
 	defer session.tx.Rollback() //nolint:errcheck // Closing the connection rolls back too.
 	return use(ctx, session)
 }
+
+// MarshalText writes the URL without its password.
+func (d *Database) MarshalText() ([]byte, error) { return []byte(d.shown), nil }

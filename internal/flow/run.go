@@ -1,0 +1,304 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"makespan/internal/flow/sink"
+	"makespan/internal/record"
+	"makespan/internal/sqldb"
+	"makespan/internal/timeline"
+)
+
+// resumableFor is how long after its last progress a run is taken up again. A nightly one must not go on from last night.
+const resumableFor = 12 * time.Hour
+
+// Options are those of one run.
+type Options struct {
+	// Occasion tells one scheduled run from another. Only the same one is resumed.
+	Occasion string
+	// Threads, if set, stands for the flow's.
+	Threads int
+	// Fresh discards what an unfinished run left.
+	Fresh bool
+	// Progress is called from several goroutines. The total is -1 when it is not known.
+	Progress func(done, total int64)
+}
+
+// Result is what a run did, with what the run that it resumed had done.
+type Result struct {
+	Job     string          `json:"job"`
+	ID       string          `json:"run"`
+	Elapsed  timeline.Millis `json:"elapsed_ms"`
+	Read     int64           `json:"records_read"`
+	Written  int64           `json:"records_written"`
+	Rejected int64           `json:"records_rejected"`
+	Threads  int             `json:"threads"`
+	// Resumed is how many of the partitions were done already.
+	Partitions int            `json:"partitions"`
+	Resumed    int            `json:"partitions_resumed"`
+	Lookups    []LookupResult `json:"lookups"`
+	// Warning is of something that did not stop the run.
+	Warning string `json:"warning,omitempty"`
+	// Resumable is set when running again would not start from nothing.
+	Resumable bool `json:"-"`
+	// Run is for the history, whether it succeeded or not.
+	Run *timeline.Run `json:"-"`
+}
+
+// LookupResult is how a secondary was reached.
+type LookupResult struct {
+	Step   string `json:"step"`
+	Lookup Lookup `json:"lookup"`
+	Index  string `json:"index,omitempty"`
+}
+
+// A checkpoint is what the partitions of a run agree on.
+type checkpoint struct {
+	Identity string
+	Division Division
+	At       time.Time
+}
+
+// A tally is what one partition did.
+type tally struct {
+	Read, Written int64
+	Rejects       []json.RawMessage
+	At            time.Time
+}
+
+type runner struct {
+	*Flow
+	Options
+	*pipeline
+	Result
+	source   *source
+	sink     *sink.Sink
+	division Division
+	cuts     record.Row
+	tallies  []*tally // nil for a partition that is not done
+	rejects  rejects
+	diary    *diary
+
+	// workers has the connections of the threads that are idle.
+	workers   chan connections
+	batchSize atomic.Int64
+	done      atomic.Int64
+}
+
+// Run runs a flow, or goes on with one that was interrupted. The destination changes only if it succeeds.
+func Run(ctx context.Context, f *Flow, options Options) (*Result, error) {
+	r := &runner{Flow: f, Options: options, diary: newDiary(f.Name)}
+	r.Result = Result{Job: f.Name, ID: r.diary.run.ID, Lookups: []LookupResult{}, Threads: cmp.Or(options.Threads, f.Threads, defaultThreads(f))}
+	err := r.run(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	r.Result.Run = r.diary.close(r.Result.Threads, err)
+	r.Elapsed = r.Result.Run.Elapsed()
+	return &r.Result, err
+}
+
+// A server's threads also wait for the network, so more of them than cores pay; but each takes two connections.
+func defaultThreads(f *Flow) int {
+	if f.Source.Database.Dialect == sqldb.SQLite {
+		return min(runtime.GOMAXPROCS(0), 8)
+	}
+	return 4
+}
+
+func (r *runner) run(ctx context.Context) error {
+	c := connections{}
+	defer c.close()
+	defer func() {
+		if r.sink != nil {
+			r.sink.Close()
+		}
+	}()
+	if err := r.diary.task("plan", func() (int64, error) { return timeline.NoRows, r.plan(ctx, c) }); err != nil {
+		return err
+	}
+	err := r.work(ctx, c)
+	c.close()
+	for _, t := range r.tallies {
+		if t != nil {
+			r.Read, r.Written, r.Resumable = r.Read+t.Read, r.Written+t.Written, len(r.source.key) > 0
+		}
+	}
+	if r.Rejected = r.rejects.count(); err == nil || errors.Is(err, errTooManyRejects) {
+		err = cmp.Or(r.rejects.save(), err)
+	}
+	if err != nil {
+		return err
+	}
+	return r.diary.task("publish", func() (int64, error) {
+		err := r.sink.Finish(ctx, r.Partitions, func(row record.Row, reason error) error {
+			r.Written, r.Rejected = r.Written-1, r.Rejected+1
+			_, err := r.rejects.add(writeStage, r.fields, row, reason)
+			return cmp.Or(r.rejects.save(), err)
+		})
+		return r.Written, err
+	})
+}
+
+func (r *runner) plan(ctx context.Context, c connections) (err error) {
+	d := r.Destination
+	if d.File == "" && d.Table == "" {
+		return errors.New("the flow needs a destination, such as {file: result.jsonl}")
+	}
+	if r.source, err = describeSource(ctx, c, r.Flow); err != nil {
+		return fmt.Errorf("source: %w", err)
+	}
+	if r.pipeline, err = newPipeline(ctx, c, r.Flow, r.source.Fields); err != nil {
+		return err
+	}
+	for _, s := range r.stages {
+		if s.lookup != nil {
+			r.Lookups = append(r.Lookups, LookupResult{s.name, s.lookup.way, map[bool]string{true: s.lookup.index}[s.lookup.way == Index]})
+		}
+	}
+	r.rejects.prepare(r.Flow, r.ID, pick(nil, r.source.Fields, r.source.key))
+	if r.sink, err = sink.Open(ctx, sink.Options{File: d.File, Database: d.Database, Table: d.Table, Mode: d.Mode, Fields: r.fields, WorkFolder: r.WorkFolder}); err != nil {
+		return fmt.Errorf("destination: %w", err)
+	}
+	described, _ := json.Marshal([]any{r.Flow, r.source.Fields, r.fields, r.Occasion})
+	saved := checkpoint{Identity: fmt.Sprintf("%x", sha256.Sum256(described)), At: time.Now()}
+	if r.resume(saved.Identity) {
+		return nil
+	}
+	if saved.Division, err = r.source.divide(ctx, c, r.Result.Threads); err != nil {
+		return fmt.Errorf("source: %w", err)
+	}
+	r.adopt(saved.Division)
+	plan, _ := json.Marshal(saved)
+	return r.sink.Begin(plan)
+}
+
+func (r *runner) adopt(d Division) {
+	r.division, r.cuts, r.Partitions, r.tallies = d, d.cuts(), d.Partitions(), make([]*tally, d.Partitions())
+}
+
+// resume takes up what an unfinished run of the same flow left. Without a key, there is no telling what that was.
+func (r *runner) resume(identity string) bool {
+	plan, notes := r.sink.Earlier()
+	var saved checkpoint
+	if r.Fresh || json.Unmarshal(plan, &saved) != nil || saved.Identity != identity {
+		return false
+	}
+	r.adopt(saved.Division)
+	for n, note := range notes {
+		if n >= r.Partitions || json.Unmarshal(note, &r.tallies[n]) != nil {
+			return false
+		}
+		if at := r.tallies[n].At; at.After(saved.At) {
+			saved.At = at
+		}
+	}
+	// With every partition done, only publishing is left, and it may have happened.
+	if (len(r.source.key) == 0 && len(notes) < r.Partitions) || (time.Since(saved.At) > resumableFor && r.Occasion == "") {
+		return false
+	}
+	for _, t := range r.tallies {
+		if t != nil {
+			r.Resumed++
+			r.done.Add(t.Read)
+			r.rejects.lines = append(r.rejects.lines, t.Rejects...)
+		}
+	}
+	return true
+}
+
+func (r *runner) work(ctx context.Context, c connections) error {
+	var left []int
+	for n, t := range r.tallies {
+		if t == nil {
+			left = append(left, n)
+		}
+	}
+	for i, s := range r.stages {
+		if s.lookup == nil || s.lookup.way != Scan || len(left) == 0 {
+			continue
+		}
+		spool, err := newSpool(ctx, filepath.Join(r.WorkFolder, "scan"+strconv.Itoa(i)))
+		if err != nil {
+			return err
+		}
+		defer spool.close()
+		if err := r.diary.task("scan for "+s.name, func() (int64, error) { return r.scan(ctx, c, spool, i, left) }); err != nil {
+			return err
+		}
+	}
+	c.close()
+	return r.runPartitions(ctx, left)
+}
+
+// scan fills a stage's spool for the keys that will reach it.
+func (r *runner) scan(ctx context.Context, c connections, s *spool, stage int, partitions []int) (int64, error) {
+	l, reader := r.stages[stage].lookup, connections{}
+	defer reader.close()
+	before, fields := r.stages[:stage], l.fields
+	if l.sourced != nil {
+		before, fields = nil, l.sourced
+	}
+	cuts := r.cuts
+	if len(partitions) == r.Partitions {
+		cuts, partitions = nil, []int{0}
+	}
+	for _, n := range partitions {
+		if err := r.inBatches(ctx, reader, cuts, n, func() int { return mostInBatch }, func(rows []record.Row) error {
+			return pass(ctx, c, before, rows, make([]effort, stage), func(_ *batch, _ int, rows []record.Row) error {
+				keys, _ := l.keysOf(rows, fields)
+				return s.want(ctx, keys)
+			})
+		}); err != nil {
+			return 0, err
+		}
+	}
+	found, err := s.fill(ctx, c, l)
+	l.spool = s
+	return found, err
+}
+
+func (r *runner) runPartitions(ctx context.Context, partitions []int) error {
+	threads := r.Result.Threads
+	r.workers = make(chan connections, threads)
+	for range threads {
+		r.workers <- connections{}
+	}
+	r.batchSize.Store(firstBatch)
+	// Threads that have no partition of their own share the batches of others, unless the flow names its partitions.
+	lanes := 1
+	if !r.source.byValue {
+		lanes = max(1, threads/max(1, len(partitions)))
+	}
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(threads, len(partitions)) {
+		group.Go(func() error {
+			reader := connections{}
+			defer reader.close()
+			for i := int(next.Add(1)) - 1; i < len(partitions); i = int(next.Add(1)) - 1 {
+				if err := r.runPartition(ctx, reader, partitions[i], lanes); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	for range threads {
+		(<-r.workers).close()
+	}
+	return err
+}
