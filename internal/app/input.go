@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"makespan/internal/flow"
 	"makespan/internal/history"
 	"makespan/internal/source"
 	"makespan/internal/timeline"

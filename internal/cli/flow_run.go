@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -95,10 +96,10 @@ func recordProgress(c console, name string) (progress func(done, total int64), d
 		return phrase.Number(s.Current) + " of " + phrase.Count(s.Total, "record")
 	})))
 	return func(done, total int64) {
-		bar.SetTotal(max(total, 0), false)
-		bar.SetCurrent(done)
-	}, func() {
-		bar.Abort(true)
-		bars.Wait()
-	}
+			bar.SetTotal(max(total, 0), false)
+			bar.SetCurrent(done)
+		}, func() {
+			bar.Abort(true)
+			bars.Wait()
+		}
 }

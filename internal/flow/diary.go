@@ -22,7 +22,7 @@ type diary struct {
 	mutex    sync.Mutex
 	run      *timeline.Run
 	labeller timeline.Labeller
-	shared bool
+	shared   bool
 }
 
 func newDiary(name string) *diary {

@@ -71,7 +71,7 @@ func TestMatchesAreThoseOfTheDatabasesOwnJoin(t *testing.T) {
 					if got := pairs(lines); !slices.Equal(got, want) || len(want) == 0 {
 						s.Errorf("%s with %s by %s, %s:\n got %q\nwant %q", c[0], c[1], match, result.Lookups[0].Lookup, got, want)
 					}
-					if way == "auto" && c[0] == c[1] && result.Lookups[0].Lookup != flow.Index {
+					if way == "auto" && c[0] == c[1] && match == "k: k" && result.Lookups[0].Lookup != flow.Index {
 						s.Errorf("%s by %s lost its index", c[0], match)
 					}
 				}
@@ -122,5 +122,13 @@ func TestATableWithNoIndexIsScannedOnce(t *testing.T) {
 	result, lines := s.run("source: {table: p}\nsteps: [compose: {table: s, match: {k: id}, as: m}]\nbatch_size: 100")
 	if len(pairs(lines)) != 15000 || result.Lookups[0].Lookup != flow.Scan || scanned() != 20000 {
 		t.Errorf("%d matches from %d rows, by %+v", len(pairs(lines)), scanned(), result.Lookups)
+	}
+}
+
+func TestAnIndexThatNarrowsLittleIsPassedOver(t *testing.T) {
+	s := newSite(t, sqldbtest.Postgres(t))
+	s.exec("CREATE TABLE p AS SELECT g id, g % 2 j FROM generate_series(1, 2000) g", "CREATE TABLE s AS SELECT g id, g % 2 j FROM generate_series(1, 200000) g", "CREATE INDEX ON s (j)")
+	if result, lines := s.run("source: {table: p}\nsteps: [compose: {table: s, match: {id: id, j: j}, as: m}]"); result.Lookups[0].Lookup != flow.Scan || len(pairs(lines)) != 2000 {
+		t.Errorf("%+v", result)
 	}
 }

@@ -148,12 +148,12 @@ func TestMistakesAreNamedBeforeAnythingIsWritten(t *testing.T) {
 	onEach(t, func(s *site) {
 		s.customers()
 		for text, want := range map[string]string{
-			"source: {table: 'customer; DROP TABLE account'}":                                             "source: ",
-			"source: {table: customer, partition_key: nope}":                                              `partition_key: there is no "nope" among id, name, region`,
-			"source: {table: customer}\nsteps: [merge: {table: account, match: {customer_id: id}}]":       "step 1: the record already has a field called id",
-			"source: {table: customer}\nsteps: [compose: {table: account, match: {id: customer_id}}]":     `there is no "customer_id"`,
+			"source: {table: 'customer; DROP TABLE account'}":                                                    "source: ",
+			"source: {table: customer, partition_key: nope}":                                                     `partition_key: there is no "nope" among id, name, region`,
+			"source: {table: customer}\nsteps: [merge: {table: account, match: {customer_id: id}}]":              "step 1: the record already has a field called id",
+			"source: {table: customer}\nsteps: [compose: {table: account, match: {id: customer_id}}]":            `there is no "customer_id"`,
 			"source: {table: customer}\nsteps: [compose: {table: account, match: {balance: id}, lookup: index}]": "no index serves",
-			"source: {table: customer}\nsteps: [filter: nmae == 1]":                                       "nmae",
+			"source: {table: customer}\nsteps: [filter: nmae == 1]":                                              "nmae",
 		} {
 			if result, err := flow.Run(s.Context(), s.load(text), flow.Options{}); err == nil || !strings.Contains(err.Error(), want) || !result.Run.State.Faulty() {
 				s.Errorf("%s\n%v", text, err)

@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -24,6 +23,8 @@ type lookup struct {
 	width int
 	order []int
 	index string
+	// chosen is set when the way was left to the flow.
+	chosen bool
 	// spool, once filled, has what one scan found for the keys of the whole source.
 	spool *spool
 }
@@ -41,31 +42,6 @@ func (l *lookup) prepare(secondary *sqldb.Relation, fields []record.Field, colum
 		l.order = append(l.order, slices.Index(fetched, column))
 	}
 	l.width, l.matcher = len(taken), secondary.Matcher(fields, columns, fetched)
-}
-
-// chooseWay scans where even a database that is told to use an index would not.
-func (l *lookup) chooseWay(ctx context.Context, c connections) error {
-	conn, err := c.to(ctx, l.database, sqldb.ByIndex)
-	if err != nil {
-		return err
-	}
-	query, args := l.matcher.Query(l.matcher.Placeholders(), sqldb.ByIndex)
-	plan, err := conn.PlanOf(ctx, query, args, "s")
-	switch l.index = plan.Index; {
-	case err != nil:
-		// One who may read the table but not its plans can still say which way to go.
-		if l.way != Auto {
-			_, err = conn.All(ctx, query, args...)
-		}
-		return err
-	case l.way == Index && plan.Scans:
-		return errors.New("lookup is index, but no index serves the match; leave it out to scan the table once")
-	case l.way == Auto && plan.Scans:
-		l.way = Scan
-	case l.way == Auto:
-		l.way = Index
-	}
-	return nil
 }
 
 func compareRows(a, b record.Row) int { return slices.CompareFunc(a, b, record.Compare) }

@@ -25,7 +25,9 @@ type rejects struct {
 	saved int
 }
 
-func (r *rejects) prepare(f *Flow, run string, key []record.Field) { r.flow, r.run, r.key = f, run, key }
+func (r *rejects) prepare(f *Flow, run string, key []record.Field) {
+	r.flow, r.run, r.key = f, run, key
+}
 
 func (r *rejects) count() int64 { return int64(len(r.lines)) }
 

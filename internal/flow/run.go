@@ -38,7 +38,7 @@ type Options struct {
 
 // Result is what a run did, with what the run that it resumed had done.
 type Result struct {
-	Job     string          `json:"job"`
+	Job      string          `json:"job"`
 	ID       string          `json:"run"`
 	Elapsed  timeline.Millis `json:"elapsed_ms"`
 	Read     int64           `json:"records_read"`
@@ -163,26 +163,27 @@ func (r *runner) plan(ctx context.Context, c connections) (err error) {
 	if r.pipeline, err = newPipeline(ctx, c, r.Flow, r.source.Fields); err != nil {
 		return err
 	}
-	for _, s := range r.stages {
-		if s.lookup != nil {
-			r.Lookups = append(r.Lookups, LookupResult{s.name, s.lookup.way, map[bool]string{true: s.lookup.index}[s.lookup.way == Index]})
-		}
-	}
 	r.rejects.prepare(r.Flow, r.ID, pick(nil, r.source.Fields, r.source.key))
 	if r.sink, err = sink.Open(ctx, sink.Options{File: d.File, Database: d.Database, Table: d.Table, Mode: d.Mode, Fields: r.fields, WorkFolder: r.WorkFolder}); err != nil {
 		return fmt.Errorf("destination: %w", err)
 	}
 	described, _ := json.Marshal([]any{r.Flow, r.source.Fields, r.fields, r.Occasion})
 	saved := checkpoint{Identity: fmt.Sprintf("%x", sha256.Sum256(described)), At: time.Now()}
-	if r.resume(saved.Identity) {
-		return nil
+	if !r.resume(saved.Identity) {
+		if saved.Division, err = r.source.divide(ctx, c, r.Result.Threads); err != nil {
+			return fmt.Errorf("source: %w", err)
+		}
+		r.adopt(saved.Division)
+		plan, _ := json.Marshal(saved)
+		err = r.sink.Begin(plan)
 	}
-	if saved.Division, err = r.source.divide(ctx, c, r.Result.Threads); err != nil {
-		return fmt.Errorf("source: %w", err)
+	for _, s := range r.stages {
+		if l := s.lookup; l != nil && err == nil {
+			err = l.weighIndex(ctx, c, r.division.Records)
+			r.Lookups = append(r.Lookups, LookupResult{s.name, l.way, map[bool]string{true: l.index}[l.way == Index]})
+		}
 	}
-	r.adopt(saved.Division)
-	plan, _ := json.Marshal(saved)
-	return r.sink.Begin(plan)
+	return err
 }
 
 func (r *runner) adopt(d Division) {

@@ -16,7 +16,7 @@ type Conn struct {
 	pool    *sql.DB
 	hangUp  context.CancelFunc
 	restart string // begins PostgreSQL's transaction, and again after an error
-	access Access
+	access  Access
 }
 
 // connect returns a connection that lasts no longer than the context.

@@ -1,13 +1,8 @@
 package sqldb
 
 import (
-	"context"
-	"encoding/hex"
 	"fmt"
-	"strconv"
 	"strings"
-
-	"github.com/go-faster/jx"
 
 	"makespan/internal/record"
 )
@@ -28,6 +23,8 @@ type Matcher struct {
 	relation *Relation
 	selected string
 	columns  []keyColumn
+	// keyed selects the columns that are matched, and hint names the index to use.
+	keyed, hint string
 }
 
 // A keyColumn is how one field is compared with one column.
@@ -45,7 +42,7 @@ type keyColumn struct {
 
 // Matcher returns one that compares fields with columns of the relation, and selects others.
 func (r *Relation) Matcher(fields []record.Field, columns, selected []int) *Matcher {
-	m := &Matcher{relation: r, selected: r.Selected("s", selected...)}
+	m := &Matcher{relation: r, selected: r.Selected("s", selected...), keyed: r.Selected("s", columns...)}
 	for i, field := range fields {
 		k := keyColumn{field: field, column: r.Fields[columns[i]], left: r.Column("s", columns[i]), right: "%s"}
 		k.native = field.Origin != nil && field.Origin.Database == k.column.Origin.Database
@@ -81,7 +78,7 @@ func (m *Matcher) Query(keys []record.Row, access Access) (query string, args []
 		// OFFSET keeps the planner from making a join of it, which wrong statistics would turn into a scan.
 		return fmt.Sprintf("SELECT u.n, s.* FROM %s, LATERAL (SELECT %s FROM %s WHERE %s OFFSET 0) AS s", u, m.selected, from, m.on("")), args
 	case access == ByIndex:
-		return m.join(u, [...]string{MySQL: "STRAIGHT_JOIN", SQLServer: "INNER LOOP JOIN", SQLite: "CROSS JOIN"}[d], from, ""), args
+		return m.join(u, [...]string{MySQL: "STRAIGHT_JOIN", SQLServer: "INNER LOOP JOIN", SQLite: "CROSS JOIN"}[d], from+m.hint, ""), args
 	}
 	return m.scan(from, u), args
 }
@@ -133,130 +130,4 @@ func (m *Matcher) on(sign string) string {
 		conditions = append(conditions, fmt.Sprintf("%s%s = u.k%d", sign, k.left, i))
 	}
 	return strings.Join(conditions, " AND ")
-}
-
-// keysAsTable sends any number of keys in one parameter, or on PostgreSQL one for each column.
-func (m *Matcher) keysAsTable(keys []record.Row, args *[]any) string {
-	d := m.relation.Dialect
-	var names, declared, selected []string
-	guards := []string{"1 = 1"}
-	for i, k := range m.columns {
-		name := "k" + strconv.Itoa(i)
-		sent := name
-		switch d {
-		case Postgres:
-			*args = append(*args, postgresArray(keys, i))
-			declared = append(declared, fmt.Sprintf("unnest(CAST($%d AS %s[]))", len(*args), k.sentAs))
-		case MySQL:
-			declared = append(declared, fmt.Sprintf("%s %s PATH '$[%d]'", name, strings.Replace(k.sentAs, "VARCHAR", mysqlText(keys, i), 1), i+1))
-		case SQLServer:
-			declared = append(declared, fmt.Sprintf("%s nvarchar(max) '$[%d]'", name, i+1))
-		case SQLite:
-			sent = fmt.Sprintf("iif(json_type(value, '$[%d]') = 'array', unhex(value ->> '$[%[1]d][0]'), value ->> %[1]d)", i+1)
-			if !hasBinary(keys, i) {
-				sent = fmt.Sprintf("(value ->> %d)", i+1)
-			}
-		}
-		names, selected = append(names, name), append(selected, strings.ReplaceAll(k.right, "%s", sent)+" AS "+name)
-		if k.guard != "" {
-			guards = append(guards, strings.ReplaceAll(k.guard, "%s", sent))
-		}
-	}
-	if d == Postgres {
-		return fmt.Sprintf("ROWS FROM (%s) WITH ORDINALITY AS u (%s, n)", strings.Join(declared, ", "), strings.Join(names, ", "))
-	}
-	*args = append(*args, keysAsJSON(d, keys))
-	list, columns, guard := strings.Join(selected, ", "), strings.Join(declared, ", "), strings.Join(guards, " AND ")
-	switch d {
-	case MySQL:
-		return fmt.Sprintf("(SELECT n, %s FROM JSON_TABLE(?, '$[*]' COLUMNS (n INT PATH '$[0]', %s)) AS u WHERE %s%s) AS u", list, columns, guard, mysqlFence)
-	case SQLServer:
-		return fmt.Sprintf("(SELECT n, %s FROM OPENJSON(@p%d) WITH (n int '$[0]', %s) WHERE %s) AS u", list, len(*args), columns, guard)
-	}
-	return fmt.Sprintf("(SELECT value ->> 0 AS n, %s FROM json_each(?) AS u LIMIT -1 OFFSET 0) AS u", list)
-}
-
-// mysqlText is short enough to be indexed wherever the keys are.
-func mysqlText(keys []record.Row, column int) string {
-	longest := 1
-	for _, key := range keys {
-		longest = max(longest, len(key[column].Text)*map[bool]int{true: 2, false: 1}[key[column].Kind == record.Binary])
-	}
-	if longest > 4000 {
-		return "LONGTEXT"
-	}
-	return fmt.Sprintf("VARCHAR(%d)", longest)
-}
-
-func hasBinary(keys []record.Row, column int) bool {
-	for _, key := range keys {
-		if key[column].Kind == record.Binary {
-			return true
-		}
-	}
-	return false
-}
-
-var arrayEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-func postgresArray(keys []record.Row, column int) string {
-	var array strings.Builder
-	for _, key := range keys {
-		array.WriteString(`,"`)
-		_, _ = arrayEscaper.WriteString(&array, Postgres.Bind(key[column]).(string))
-		array.WriteByte('"')
-	}
-	return "{" + strings.TrimPrefix(array.String(), ",") + "}"
-}
-
-// keysAsJSON writes numbers as text, which no parser rounds, except for SQLite, whose values have their own types.
-func keysAsJSON(d Dialect, keys []record.Row) string {
-	var e jx.Encoder
-	e.ArrStart()
-	for n, key := range keys {
-		e.ArrStart()
-		e.Int(n + 1)
-		for _, v := range key {
-			switch {
-			case v.Kind == record.Binary && d == SQLite:
-				e.Arr(func(e *jx.Encoder) { e.Str(hex.EncodeToString([]byte(v.Text))) })
-			case v.Kind == record.Binary:
-				e.Str(hex.EncodeToString([]byte(v.Text)))
-			case v.Kind.IsNumber() && d == SQLite:
-				e.RawStr(v.Text)
-			default:
-				e.Str(v.Text)
-			}
-		}
-		e.ArrEnd()
-	}
-	e.ArrEnd()
-	return e.String()
-}
-
-// Prefer sets the connection's planner for the queries that follow.
-func (c *Conn) Prefer(ctx context.Context, access Access) error {
-	setting := ""
-	switch {
-	case access == c.access:
-	case c.Dialect == Postgres:
-		value := func(off Access) string { return map[bool]string{true: "off", false: "DEFAULT"}[access == off] }
-		setting = fmt.Sprintf("SET LOCAL enable_seqscan = %s; SET LOCAL enable_bitmapscan = %[1]s; SET LOCAL enable_memoize = %[1]s; SET LOCAL enable_nestloop = %s", value(ByIndex), value(ByScan))
-	case c.Dialect == MySQL:
-		setting = "SET max_seeks_for_key = " + map[bool]string{true: "1", false: "DEFAULT"}[access == ByIndex]
-	}
-	if c.access = access; setting == "" {
-		return nil
-	}
-	_, err := c.ExecContext(ctx, setting)
-	return err
-}
-
-// Placeholders returns keys to plan a query with, before any real one is known. PostgreSQL's plan does not depend on them,
-// and no text is a value of all its types.
-func (m *Matcher) Placeholders() (keys []record.Row) {
-	for n := 0; n < 100 && m.relation.Dialect != Postgres; n++ {
-		keys = append(keys, slices.Repeat(record.Row{{Kind: record.Text, Text: strconv.Itoa(10 + n)}}, len(m.columns)))
-	}
-	return keys
 }

@@ -19,6 +19,18 @@ func MariaDB(t testing.TB) string {
 	return fmt.Sprintf("mysql://root@127.0.0.1:%d/%s", port, name)
 }
 
+// NewMariaDB starts a server outside a test, and returns the URL of a database on it.
+func NewMariaDB() (string, error) {
+	s, err := mariaDB()
+	if err == nil {
+		_, err = s.admin.Exec("CREATE DATABASE first")
+	}
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("mysql://root@127.0.0.1:%d/first", s.port), nil
+}
+
 var mariaDB = sync.OnceValues(func() (*server, error) {
 	daemon, err := exec.LookPath("mariadbd")
 	if err != nil {

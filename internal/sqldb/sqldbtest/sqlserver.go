@@ -17,7 +17,9 @@ func SQLServer(t testing.TB) string {
 	}
 	admin, name := Writer(t, server.String()), "makespan_test_"+rand.Text()
 	admin("CREATE DATABASE " + name)
-	t.Cleanup(func() { admin("ALTER DATABASE "+name+" SET SINGLE_USER WITH ROLLBACK IMMEDIATE", "DROP DATABASE "+name) })
+	t.Cleanup(func() {
+		admin("ALTER DATABASE "+name+" SET SINGLE_USER WITH ROLLBACK IMMEDIATE", "DROP DATABASE "+name)
+	})
 	parameters := server.Query()
 	parameters.Set("database", name)
 	server.RawQuery = parameters.Encode()
