@@ -74,13 +74,12 @@ func (m moment) String() string {
 	return m.at.Format(timestampLayout)
 }
 
-// compare knows PostgreSQL's infinities, which arrive as text.
+// offCalendar places the times that arrive as text, PostgreSQL's infinities and MySQL's zero, before or after all others.
+var offCalendar = map[string]int{"infinity": 1, "-infinity": -1, "0000-00-00": -1, "0000-00-00 00:00:00": -1}
+
 func (m moment) compare(other any) int {
-	switch other {
-	case "infinity":
-		return -1
-	case "-infinity":
-		return 1
+	if text, ok := other.(string); ok && offCalendar[text] != 0 {
+		return -offCalendar[text]
 	}
 	return m.at.Compare(toMoment(other).at)
 }
