@@ -26,7 +26,9 @@ func NotHistory(err error) error { return unrecognisedError{err} }
 func Unrecognised(in *Input, formats ...Format) error {
 	var titles []string
 	for _, format := range formats {
-		titles = append(titles, format.Title)
+		if format.Title != "" {
+			titles = append(titles, format.Title)
+		}
 	}
 	expected := "expected " + strings.Join(titles, ", or ")
 	head := bytes.TrimSpace(in.Head)

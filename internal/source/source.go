@@ -63,7 +63,7 @@ type Format struct {
 	Scheduler timeline.Scheduler
 	// Dialects are any further schedulers whose history it reads.
 	Dialects []timeline.Scheduler
-	// Title names the files in a list of what can be read.
+	// Title names the files in a list of what can be read. A format that only refuses has none.
 	Title string
 	// Recognises judges an input by its head.
 	Recognises func(in *Input) bool
@@ -77,7 +77,8 @@ type Format struct {
 // SchedulerNamed finds a scheduler among those of the formats.
 func SchedulerNamed(formats []Format, name string) (timeline.Scheduler, bool) {
 	for _, format := range formats {
-		if format.Scheduler.Name == name {
+		// A format that holds no runs has no scheduler.
+		if format.Scheduler.Name == name && name != "" {
 			return format.Scheduler, true
 		}
 		if at := slices.IndexFunc(format.Dialects, func(s timeline.Scheduler) bool { return s.Name == name }); at >= 0 {
