@@ -9,6 +9,7 @@ import (
 	"makespan/internal/flow"
 	"makespan/internal/history"
 	"makespan/internal/source"
+	"makespan/internal/source/pega"
 	"makespan/internal/timeline"
 )
 
@@ -19,19 +20,24 @@ type Runs func(ctx context.Context, emit source.Emit) error
 type Input struct {
 	Runs  Runs
 	Store *history.Store
+	// files, for an input of files, reads them with a format for Pega alert logs.
+	files func(alerts source.Format) Runs
 }
 
 // Files returns the runs in files and folders, where "-" is stdin.
 func Files(paths []string, stdin io.Reader, options source.Options) Input {
-	reader := source.Reader{Options: options, Formats: Formats, Stdin: stdin}
-	return Input{Runs: func(ctx context.Context, emit source.Emit) error {
-		for _, path := range paths {
-			if err := reader.Read(ctx, path, emit); err != nil {
-				return err
+	files := func(alerts source.Format) Runs {
+		reader := source.Reader{Options: options, Formats: formatsWith(alerts), Stdin: stdin}
+		return func(ctx context.Context, emit source.Emit) error {
+			for _, path := range paths {
+				if err := reader.Read(ctx, path, emit); err != nil {
+					return err
+				}
 			}
+			return nil
 		}
-		return nil
-	}}
+	}
+	return Input{Runs: files(pega.Refused), files: files}
 }
 
 // OpenStore opens the store at a path or URL.

@@ -15,6 +15,7 @@ import (
 	"makespan/internal/source/airflow"
 	"makespan/internal/source/dynamics"
 	"makespan/internal/source/matillion"
+	"makespan/internal/source/pega"
 	"makespan/internal/source/query"
 	"makespan/internal/sqldb"
 )
@@ -43,7 +44,7 @@ var sourceTypes = map[string]struct {
 		return query.NewConnector(s.URL, s.Query, s.Timeout, Dialects, s.Options)
 	}},
 	"files": {"path", "encoding sheet" + tableKeys, false, func(s config.Settings) (source.Connector, error) {
-		return source.NewFilesConnector(s.Path, source.Reader{Options: s.Options, Formats: Formats})
+		return source.NewFilesConnector(s.Path, source.Reader{Options: s.Options, Formats: formatsWith(pega.Refused)})
 	}},
 }
 

@@ -29,7 +29,10 @@ and what to change, ranked by the time that a simulation of each change saves.
 A FILE's format is recognised from its content. It may be gzipped, a folder, or - for standard input.
 Given none, it reads the store.
 Of several runs the latest is shown, and the others help to explain it. With --since or --until,
-all the runs in that window are shown as one night. --format csv writes the runs as a task table.`,
+all the runs in that window are shown as one night. --format csv writes the runs as a task table.
+
+A Pega alert log gets a report of its own: the slowest stages of each data flow, and long IN lists.
+There, --job names a flow.`,
 		Example: `  makespan profile history.json
   makespan profile history.json --run 14883 --vcpus 4
   makespan profile history.json --all --format json
@@ -52,7 +55,7 @@ func (f *profileFlags) run(ctx context.Context, c console, files []string) error
 		return usagef("--top and --vcpus must be counts, from 0")
 	}
 	if f.live.URL == "" {
-		return f.with(ctx, c, files, func(r request) error { return f.analyse(ctx, c, r) })
+		return f.with(ctx, c, files, func(r request) error { return f.analyseAny(ctx, c, r) })
 	}
 	if len(files) > 0 {
 		return usagef("give files or --matillion, not both")
