@@ -34,6 +34,8 @@ func openFile(o Options, workFolder string) (*fileDestination, error) {
 		f.format = jsonLines{record.NewJSONWriter(o.Fields)}
 	case ".csv":
 		f.format = csvFormat{o.Fields, record.NewJSONWriter(o.Fields)}
+	case ".parquet":
+		f.format = parquetFormat{o.Fields}
 	default:
 		return nil, fmt.Errorf("%s: the name must end in .jsonl, .ndjson, .json, .csv or .parquet", o.File)
 	}

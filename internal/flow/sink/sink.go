@@ -5,7 +5,6 @@ package sink
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -47,10 +46,11 @@ type Sink struct {
 	destination destination
 	work        *workFolder
 	// layout changes with whatever would make earlier parts unreadable.
-	layout  string
-	earlier savedPlan
-	notes   map[int][]byte
-	token   string
+	layout   string
+	earlier  savedPlan
+	notes    map[int][]byte
+	token    string
+	appended bool
 	// rowSize is the latest mean, from which Encode sizes its buffer.
 	rowSize atomic.Int64
 }
@@ -67,14 +67,15 @@ func Open(ctx context.Context, o Options) (_ *Sink, err error) {
 	case o.WorkFolder == "":
 		return nil, errors.New("there is no work folder")
 	}
-	s := &Sink{layout: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %s", extension(o.File), describe(o.Fields))))}
+	s := &Sink{layout: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %s", extension(o.File), o.Table, describe(o.Fields))))}
 	if s.work, err = lockFolder(o.WorkFolder); err != nil {
 		return nil, err
 	}
-	if err = s.recall(); err == nil {
+	if err = s.recall(); err == nil && o.File != "" {
 		s.destination, err = openFile(o, s.work.path)
+	} else if err == nil {
+		s.destination, s.appended, err = openTable(ctx, o, s.token)
 	}
-	_ = ctx
 	if err != nil {
 		s.Close()
 		return nil, err
@@ -99,14 +100,20 @@ func (s *Sink) recall() error {
 	return err
 }
 
-// Earlier returns the plan of an unfinished run with the same fields and format, or nil, and the note of each part that
+// Earlier returns the plan of an unfinished run with the same fields and format or table, or nil, and the note of each part that
 // it committed. To resume it, write the other parts without calling Begin.
 func (s *Sink) Earlier() (plan []byte, notes map[int][]byte) { return s.earlier.Plan, s.notes }
 
+// Appended reports whether the earlier run had already committed its append. Finish would not repeat it, but a run
+// that calls Begin would.
+func (s *Sink) Appended() bool { return s.appended }
+
+func (s *Sink) forget() { s.earlier, s.notes, s.token, s.appended = savedPlan{}, nil, "", false }
+
 // Begin discards anything earlier, and saves the plan.
 func (s *Sink) Begin(plan []byte) error {
-	s.earlier, s.notes, s.token = savedPlan{}, nil, ""
-	saved := savedPlan{Layout: s.layout, Token: rand.Text(), Plan: append([]byte{}, plan...)}
+	s.forget()
+	saved := savedPlan{Layout: s.layout, Token: newToken(), Plan: append([]byte{}, plan...)}
 	if err := s.work.clear(); err != nil {
 		return err
 	}
@@ -144,7 +151,7 @@ func (s *Sink) Finish(ctx context.Context, parts int, reject func(row record.Row
 	if err := s.destination.publish(ctx, list, reject); err != nil {
 		return err
 	}
-	s.earlier, s.notes, s.token = savedPlan{}, nil, ""
+	s.forget()
 	if err := s.work.clear(); err != nil {
 		return fmt.Errorf("the records are published, but the work folder remains: %w", err)
 	}
