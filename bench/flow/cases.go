@@ -55,11 +55,7 @@ func (c benchCase) match() string { return each(c.keys(), ", ", "%s: %[1]s") }
 func (c benchCase) on() string    { return each(c.keys(), " AND ", "s.%s = p.%[1]s") }
 
 func (c benchCase) build() (statements []string) {
-	if c.dialect == sqldb.Postgres {
-		statements = []string{"SET maintenance_work_mem = '512MB'"}
-	} else if c.dialect == sqldb.MySQL {
-		statements = []string{"SET GLOBAL innodb_buffer_pool_size = 1073741824"}
-	}
+	statements = map[sqldb.Dialect][]string{sqldb.Postgres: {"SET maintenance_work_mem = '512MB'"}, sqldb.MySQL: {"SET GLOBAL innodb_buffer_pool_size = 1073741824"}}[c.dialect]
 	// The source comes last, as the sign that all are there.
 	for n := secondaries; n >= 0; n-- {
 		rows, k := (9+n)*c.rows, fmt.Sprintf("(g * g %% 2147483647 * %d + g) %% 2147483647 %% %d", 48271+n, 4*c.rows)
@@ -67,9 +63,10 @@ func (c benchCase) build() (statements []string) {
 			rows, k = records, fmt.Sprintf("g * 7919 %% %d", 4*c.rows)
 		}
 		columns, values := "k int", k
-		if c.key == "text" {
+		switch c.key {
+		case "text":
 			columns, values = "k text", "'customer-' || "+k
-		} else if c.key == "composite" {
+		case "composite":
 			columns, values = "k int, j int", k+" / 100, "+k+" % 100"
 		}
 		numbers := [...]string{

@@ -90,7 +90,9 @@ type variant struct {
 	peakKB int64
 }
 
-func (v *variant) median() time.Duration { return slices.Sorted(slices.Values(v.times))[len(v.times)/2] }
+func (v *variant) median() time.Duration {
+	return slices.Sorted(slices.Values(v.times))[len(v.times)/2]
+}
 
 func (b *bench) measure(c benchCase) error {
 	ctx := context.Background()

@@ -44,8 +44,8 @@ func (r *runner) inBatches(ctx context.Context, reader connections, cuts record.
 // A partitionRun writes its batches in order, though they may be worked on in several lanes at once.
 type partitionRun struct {
 	*runner
-	tally
-	part *sink.Part
+	tally tally
+	part  *sink.Part
 	// lanes each have an effort for every stage, and then one for writing.
 	lanes [][]effort
 }
@@ -94,7 +94,7 @@ func (r *runner) runPartition(ctx context.Context, reader connections, n, lanes 
 		return err
 	}
 	committing := time.Now()
-	p.At = committing
+	p.tally.At = committing
 	note, _ := json.Marshal(p.tally)
 	if err = p.part.Commit(note); err == nil {
 		r.tallies[n] = &p.tally

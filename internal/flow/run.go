@@ -105,8 +105,8 @@ func Run(ctx context.Context, f *Flow, options Options) (*Result, error) {
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	r.Result.Run = r.diary.close(r.Result.Threads, err)
-	r.Elapsed = r.Result.Run.Elapsed()
+	r.Run = r.diary.close(r.Result.Threads, err)
+	r.Elapsed = r.Run.Elapsed()
 	return &r.Result, err
 }
 

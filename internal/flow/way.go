@@ -22,7 +22,7 @@ func (l *lookup) chooseWay(ctx context.Context, c connections) error {
 	plan, err := l.matcher.Plan(ctx, conn)
 	switch l.index, l.chosen = plan.Index, l.way == Auto; {
 	case err != nil && l.way == Index:
-		return nil //nolint:nilerr // One who may read the table but not its plans can still say which way to go.
+		return nil // One who may read the table but not its plans can still say which way to go.
 	case err != nil:
 		return err
 	case plan.Scans && l.way == Index:

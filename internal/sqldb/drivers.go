@@ -54,6 +54,7 @@ func postgresConnector(address *url.URL) (driver.Connector, error) {
 		// The outer error quotes the URL.
 		return nil, cmp.Or(errors.Unwrap(err), errors.New("a parameter is not valid"))
 	}
+	config.RuntimeParams["client_encoding"] = "UTF8"
 	// Named statements would outlive the transaction, which connection poolers do not allow.
 	config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec
 	return stdlib.GetConnector(*config), nil

@@ -79,11 +79,12 @@ func postgresValue(kind record.Kind, text string) record.Value {
 		bytes, _ := hex.DecodeString(strings.TrimPrefix(text, `\x`))
 		text = string(bytes)
 	case record.Date, record.Timestamp, record.Instant:
-		if len(text) < len(time.DateOnly) || text[4] != '-' || strings.HasSuffix(text, "BC") {
+		switch {
+		case len(text) < len(time.DateOnly) || text[4] != '-' || strings.HasSuffix(text, "BC"):
 			kind = record.Text
-		} else if kind == record.Instant {
+		case kind == record.Instant:
 			kind, text = postgresInstant(text)
-		} else {
+		default:
 			text = strings.Replace(text, " ", "T", 1)
 		}
 	}

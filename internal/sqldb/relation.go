@@ -236,9 +236,9 @@ func (d Dialect) InList(expressions []string, keys []record.Row, placeholder fun
 	items := make([]string, len(keys))
 	for i, key := range keys {
 		values := make([]string, len(key))
-		for j, v := range key {
-			if values[j] = placeholder(j, v); len(key) > 1 && d == SQLServer {
-				values[j] = expressions[j] + " = " + values[j]
+		for j, expression := range expressions {
+			if values[j] = placeholder(j, key[j]); len(key) > 1 && d == SQLServer {
+				values[j] = expression + " = " + values[j]
 			}
 		}
 		if items[i] = values[0]; len(key) > 1 {

@@ -104,10 +104,6 @@ func (s *Sink) recall() error {
 // it committed. To resume it, write the other parts without calling Begin.
 func (s *Sink) Earlier() (plan []byte, notes map[int][]byte) { return s.earlier.Plan, s.notes }
 
-// Appended reports whether the earlier run had already committed its append. Finish would not repeat it, but a run
-// that calls Begin would.
-func (s *Sink) Appended() bool { return s.appended }
-
 func (s *Sink) forget() { s.earlier, s.notes, s.token, s.appended = savedPlan{}, nil, "", false }
 
 // Begin discards anything earlier, and saves the plan.

@@ -166,7 +166,6 @@ func TestAppendsOnce(t *testing.T) {
 		must(s, sink.destination.publish(s.Context(), partList{sink.work, 1, sink.token}, count))
 		sink.Close()
 		sink = open(s.T, s.Options)
-		same(s.T, true, sink.Appended())
 		must(s, sink.Finish(s.Context(), 1, count))
 		same(s.T, 2, rejects)
 		publish(s.T, s.Options, record.Row{integer(2)})
