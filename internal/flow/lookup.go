@@ -127,7 +127,7 @@ func (l *lookup) compareMatches(a, b record.Row) int {
 
 // fetch asks the database, and calls use with each match and the index of its key. The row is reused.
 func (l *lookup) fetch(ctx context.Context, c connections, keys []record.Row, use func(key int, match record.Row) error) error {
-	access, most := map[Lookup]sqldb.Access{Index: sqldb.ByIndex, Scan: sqldb.ByScan}[l.way], cmp.Or(l.mostKeys, len(keys))
+	access, most := map[Lookup]sqldb.Access{Index: sqldb.ByIndex, Scan: sqldb.ByScan, InList: sqldb.ByScan}[l.way], cmp.Or(l.mostKeys, len(keys))
 	switch l.way {
 	case InList:
 		most = min(cmp.Or(l.mostKeys, pegaBatchSize), l.matcher.MostInList())

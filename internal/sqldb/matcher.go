@@ -10,7 +10,7 @@ import (
 // Access is how a database is told to reach the rows that match some keys.
 type Access int
 
-// The ways of access. Any leaves it to the database.
+// The ways of access. Any leaves it to the database. ByScan only rules out joining row by row.
 const (
 	Any Access = iota
 	ByIndex
