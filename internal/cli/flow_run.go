@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/vbauerster/mpb/v8"
@@ -64,6 +65,8 @@ func (f *flowRunFlags) run(ctx context.Context, c console, path string) error {
 	if _, typed := terminal(c.stdin); typed {
 		trigger = timeline.Manual
 	}
+	// Batches are small and short-lived, so collecting half as often costs little memory.
+	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	return f.store.with(ctx, true, func(w workspace) error {

@@ -58,7 +58,7 @@ func (d *Database) Connect(ctx context.Context) (*Conn, error) {
 		Postgres: {postgresReading},
 		// A result is read only as fast as it is used.
 		MySQL:  {"SET SESSION TRANSACTION READ ONLY", "SET time_zone = '+00:00', net_write_timeout = 86400"},
-		SQLite: {"PRAGMA cache_size = -16000"},
+		SQLite: {"PRAGMA cache_size = -4000"},
 	})
 }
 
