@@ -36,7 +36,7 @@ func (p *pass) judgeOutcome(run endedRun) {
 		if inARow < rule.InARow {
 			return fmt.Sprintf("failure %d in a row, and the rule waits for %d", inARow, rule.InARow)
 		}
-		return startedByHand(&run.Header, rule)
+		return passedOver(&run.Header, rule)
 	}
 	e.describe = func(bool) notify.Alert {
 		a := run.describeFailure(cause)
@@ -55,9 +55,12 @@ func (p *pass) judgeOutcome(run endedRun) {
 
 func byEnd(a, b pastRun) int { return cmp.Compare(a.ended(), b.ended()) }
 
-func startedByHand(run *timeline.Header, rule *Rule) string {
+func passedOver(run *timeline.Header, rule *Rule) string {
 	if run.Trigger == timeline.Manual && !rule.ByHand {
 		return "the run was started by hand"
+	}
+	if run.Trigger == timeline.Parent {
+		return "the run is a task of a batch job, which is alerted on instead"
 	}
 	return ""
 }

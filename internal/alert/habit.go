@@ -49,7 +49,7 @@ func (r pastRun) ended() timeline.Instant { return r.Start.Add(r.Elapsed) }
 func pastOf(o *history.Outcome) pastRun {
 	r := pastRun{Past: learn.Past{Start: o.Began().Or(o.End)}}
 	r.Elapsed = max(0, o.End.Sub(r.Start))
-	for bit, set := range [...]bool{o.FinishedWell(), o.State.Faulty(), o.FailedInside && o.FinishedWell(), o.Trigger == timeline.Manual, !o.Start.Known()} {
+	for bit, set := range [...]bool{o.FinishedWell(), o.State.Faulty(), o.FailedInside && o.FinishedWell(), o.Trigger == timeline.Manual || o.Trigger == timeline.Parent, !o.Start.Known()} {
 		if set {
 			r.flags |= 1 << bit
 		}

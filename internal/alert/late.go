@@ -234,7 +234,7 @@ func (p *pass) judgeComing(d deadline, runs []*history.Record) {
 	}
 	h := p.habitOf(runs[0].Job)
 	run, met := p.decide(d, runs, func() *habit { return h })
-	if met || run == nil || run.State != timeline.Running || !run.Start.Known() || run.Start <= d.previous || startedByHand(&run.Header, d.rule) != "" {
+	if met || run == nil || run.State != timeline.Running || !run.Start.Known() || run.Start <= d.previous || passedOver(&run.Header, d.rule) != "" {
 		return
 	}
 	// Tasks are read only when a whole run from now would be too long.

@@ -30,7 +30,7 @@ func (p *pass) judgeLength(run endedRun) {
 	}
 	expected, known := p.length(run.habit, &run.Header)
 	extra := run.Elapsed() - expected.Usual
-	e := event{job: run.Job, key: fmt.Sprint(run.Key, run.End), at: run.End, excuse: func(rule *Rule) string { return startedByHand(&run.Header, rule) }}
+	e := event{job: run.Job, key: fmt.Sprint(run.Key, run.End), at: run.End, excuse: func(rule *Rule) string { return passedOver(&run.Header, rule) }}
 	unusual := func(word string) func(bool) notify.Alert {
 		return func(told bool) notify.Alert { return p.describeLength(run, word, expected, told) }
 	}
@@ -188,7 +188,7 @@ func (p *pass) judgeStuck(unfinished []*history.Record) {
 		})
 		p.raise(event{
 			job: r.Job, trouble: stuckRun + r.ID, key: fmt.Sprint(r.Start), at: seen,
-			excuse: func(rule *Rule) string { return startedByHand(&r.Header, rule) },
+			excuse: func(rule *Rule) string { return passedOver(&r.Header, rule) },
 			describe: func(bool) notify.Alert {
 				a := about(&r.Header, "profile")
 				a.Title = fmt.Sprintf("%s looks stuck: still running after %s", phrase.Job(r.Job), phrase.Duration(seen.Sub(r.Start)))

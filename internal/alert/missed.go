@@ -2,6 +2,7 @@ package alert
 
 import (
 	"fmt"
+	"slices"
 
 	"makespan/internal/alert/learn"
 	"makespan/internal/history"
@@ -67,5 +68,23 @@ func (p *pass) judgeStart(h *habit, underWay []*history.Record, seen timeline.In
 			a.Details = append(a.Details, fmt.Sprintf("Run %s has been %s since %s.", r.ID, r.State, phrase.Clock(r.Began(), p.Zone)))
 		}
 	}
+	if a.Run == "" && p.Sources[h.job.Source].RecordsMisses {
+		return
+	}
 	p.raise(event{job: h.job, trouble: missedStart, key: fmt.Sprint(slot.At), at: slot.At, describe: func(bool) notify.Alert { return a }}, rules)
+}
+
+// judgeSkip tells of a time that was due, and that its scheduler let pass.
+func (p *pass) judgeSkip(run endedRun) {
+	if run.State != timeline.Skipped || run.Start.Known() || !run.Due.Known() {
+		return
+	}
+	p.raise(event{job: run.Job, trouble: missedStart, key: fmt.Sprint(run.Due), fingerprint: "skipped", at: run.Due, describe: func(bool) notify.Alert {
+		return notify.Alert{Title: phrase.Job(run.Job) + " did not start", Run: run.ID, Details: []string{run.Message}, Command: commandFor("runs", run.Job)}
+	}}, p.rules(Missed, run.Job))
+}
+
+func (h *habit) skippedSince(at timeline.Instant, changed []*history.Record) bool {
+	return slices.ContainsFunc(h.runs[len(h.before(at)):], func(r pastRun) bool { return r.is(neverStarted) }) ||
+		slices.ContainsFunc(changed, func(r *history.Record) bool { return !r.Start.Known() && r.Began() >= at })
 }

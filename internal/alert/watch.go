@@ -33,7 +33,9 @@ type Watcher struct {
 type Source struct {
 	// ShowsRunning is set where a run can be seen as soon as it starts.
 	ShowsRunning bool
-	Off          OffHours
+	// RecordsMisses is set where a start that is missed is stored as a skipped run, and so need not be inferred.
+	RecordsMisses bool
+	Off           OffHours
 }
 
 // JudgeRuns records the alerts caused by the runs that have changed since it was last called, by any process.
@@ -126,12 +128,14 @@ func (p *pass) judgeRuns() {
 
 func (p *pass) judgeJob(h *habit, records []*history.Record, judged int64) {
 	for _, r := range records {
-		if r.Start.Known() {
+		// A job that keeps overrunning its next time is told of daily, and not at each overrun.
+		if r.Start.Known() && (!p.Sources[r.Source].RecordsMisses || (r.End.Known() && !h.skippedSince(r.Start, records))) {
 			p.settle(ending{job: r.Job, trouble: missedStart, at: r.Start, title: "has started"})
 		}
 	}
 	for _, run := range p.learnFrom(h, records, judged) {
 		p.settle(ending{job: run.Job, trouble: stuckRun + run.ID, at: p.now, title: "is no longer running"})
+		p.judgeSkip(run)
 		p.judgeOutcome(run)
 		p.judgeLength(run)
 	}

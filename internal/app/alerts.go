@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"makespan/internal/alert"
+	"makespan/internal/batch"
 	"makespan/internal/config"
 	"makespan/internal/history"
 	"makespan/internal/notify"
@@ -32,6 +33,7 @@ func NewAlerts(c *config.Config) (*Alerts, error) {
 		Watcher: alert.Watcher{Rules: rules, Zone: cmp.Or(zone, time.UTC), Now: time.Now, Sources: map[string]alert.Source{}, TracksIncidents: map[string]bool{}},
 		Courier: alert.Courier{Routes: map[string]alert.Route{}, Now: time.Now, Sleep: Sleep},
 	}
+	a.Watcher.Sources[batch.Source] = alert.Source{ShowsRunning: true, RecordsMisses: true}
 	for name, written := range c.Sources {
 		off, offErr := c.OffHours(name)
 		a.Watcher.Sources[name], err = alert.Source{ShowsRunning: sourceTypes[written.Type].showsRunning, Off: off}, cmp.Or(err, offErr)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"makespan/internal/batch"
 	"makespan/internal/flow"
 	"makespan/internal/history"
 	"makespan/internal/source"
@@ -43,8 +44,10 @@ func Files(paths []string, stdin io.Reader, options source.Options) Input {
 // OpenStore opens the store at a path or URL.
 func OpenStore(ctx context.Context, address string, create bool) (*history.Store, error) {
 	return history.Open(ctx, address, history.Options{Create: create, Scheduler: func(name string) timeline.Scheduler {
-		if name == flow.Scheduler.Name {
-			return flow.Scheduler
+		for _, own := range []timeline.Scheduler{flow.Scheduler, batch.Scheduler} {
+			if name == own.Name {
+				return own
+			}
 		}
 		scheduler, _ := source.SchedulerNamed(Formats, name)
 		scheduler.Name = name

@@ -66,7 +66,7 @@ func (f *capacityFlags) run(ctx context.Context, c console, files []string) erro
 		}
 		present.Zone, present.PriorityScheduling = cmp.Or(present.Zone, r.options.Zone), present.PriorityScheduling || f.priorityScheduling
 		r.options.Zone = present.Zone
-		hosts, err := f.metrics.report(ctx, c, runs, &f.read, r.options.Zone, f.top)
+		hosts, err := f.metrics.report(ctx, c, r.input.Store, runs, &f.read, r.options.Zone, f.top)
 		if err != nil {
 			return err
 		}

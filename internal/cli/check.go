@@ -48,7 +48,14 @@ func check(ctx context.Context, c console, store storeFlags) error {
 	_, retentionErr := configuration.KeepFrom(time.Now())
 	_, _, exportErr := configuration.ExportTo()
 	alerts, alertsErr := app.NewAlerts(configuration)
-	note(configuration.Path, "valid", cmp.Or(zoneErr, retentionErr, exportErr, alertsErr))
+	settings, batchErr := configuration.Batch()
+	note(configuration.Path, "valid", cmp.Or(zoneErr, retentionErr, exportErr, alertsErr, batchErr))
+	if batchErr == nil && len(settings.Jobs) > 0 {
+		faults := append(settings.Unserved(), config.FlowFaults(settings)...)
+		if failures = append(failures, faults...); len(faults) == 0 {
+			note("jobs", "every group is served, and every flow can be read", nil)
+		}
+	}
 	for _, name := range alerts.Channels() {
 		note("channel "+name, "settings valid; makespan alerts test sends it a sample", alerts.Courier.Routes[name].Err)
 	}
@@ -69,7 +76,7 @@ func check(ctx context.Context, c console, store storeFlags) error {
 		found, err := source.Check(ctx)
 		note("source "+source.Name, found, err)
 	}
-	if len(sources) == 0 {
+	if len(sources)+len(configuration.Jobs) == 0 {
 		c.warn("no source is configured, so sync has nothing to do")
 	}
 	return errors.Join(append(failures, err)...)

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	_ "time/tzdata" // Windows and small containers have no zone database
 
+	"makespan/internal/batch/supervise"
 	"makespan/internal/phrase"
 
 	"github.com/spf13/cobra"
@@ -83,6 +84,10 @@ func interruptible(ctx context.Context) (context.Context, func()) {
 
 // Run runs the program and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) == 1 && args[0] == supervise.Argument {
+		supervise.Main()
+		return 0
+	}
 	c := console{stdin, stdout, stderr}
 	root := &cobra.Command{
 		Use:           "makespan",
@@ -92,7 +97,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(profileCommand(c), diffCommand(c), whatIfCommand(c), capacityCommand(c), importCommand(c), syncCommand(c), runsCommand(c),
-		failuresCommand(c), alertsCommand(c), flowCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
+		failuresCommand(c), alertsCommand(c), flowCommand(c), batchCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

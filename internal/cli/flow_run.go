@@ -21,9 +21,9 @@ import (
 
 type flowRunFlags struct {
 	flow.Options
-	store   storeFlags
-	output  outputFlags
-	threads int
+	store           storeFlags
+	output          outputFlags
+	threads, divide int
 }
 
 func flowRunCommand(c console) *cobra.Command {
@@ -43,7 +43,9 @@ command goes on from the partitions that were done.`,
 	flags.SortFlags = false
 	flags.IntVar(&f.threads, "threads", 0, "`number` of threads, instead of the flow's")
 	flags.BoolVar(&f.Fresh, "fresh", false, "start over, even if an interrupted run could be resumed")
-	flags.StringVar(&f.Occasion, "occasion", "", "`text`, such as the date, that tells scheduled runs apart; only the same one is resumed (default $MAKESPAN_RUN)")
+	flags.StringVar(&f.Occasion, "occasion", "", "`text`, such as the date, that tells scheduled runs apart; only the same one is resumed")
+	flags.IntVar(&f.divide, "divide", 0, "only write this `number` of shares, for a batch server")
+	flags.Lookup("divide").Hidden = true
 	f.output.registerFormat(flags, "text", "json")
 	f.store.register(flags)
 	return command
@@ -60,10 +62,21 @@ func (f *flowRunFlags) run(ctx context.Context, c console, path string) error {
 	if err != nil {
 		return err
 	}
-	f.Threads, f.Occasion = f.threads, cmp.Or(f.Occasion, os.Getenv("MAKESPAN_RUN"))
-	trigger := timeline.UnknownTrigger
-	if _, typed := terminal(c.stdin); typed {
-		trigger = timeline.Manual
+	if f.divide > 0 {
+		shares, err := flow.Divide(ctx, loaded, f.divide)
+		for _, share := range shares {
+			fmt.Fprintln(c.stdout, share)
+		}
+		return err
+	}
+	trigger := c.trigger()
+	if job := os.Getenv("MAKESPAN_JOB"); job != "" {
+		trigger, f.Occasion = timeline.Parent, cmp.Or(f.Occasion, job+" "+os.Getenv("MAKESPAN_RUN"))
+	}
+	if f.Threads = f.threads; os.Getenv(flow.ShareVariable) != "" {
+		if f.Share, err = flow.ParseShare(os.Getenv(flow.ShareVariable)); err != nil {
+			return err
+		}
 	}
 	// Batches are small and short-lived, so collecting half as often costs little memory.
 	defer debug.SetGCPercent(debug.SetGCPercent(200))

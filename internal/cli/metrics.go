@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"makespan/internal/batch"
 	"makespan/internal/capacity"
+	"makespan/internal/history"
 	"makespan/internal/hostload"
 	"makespan/internal/timeline"
 )
@@ -35,13 +37,22 @@ func (f *metricsFlags) paths() (paths []string) {
 	return paths
 }
 
-// report is nil when no metrics were given. Its warnings include those of reading, and are printed here.
-func (f *metricsFlags) report(ctx context.Context, c console, runs []*timeline.Run, read *readFlags, zone *time.Location, top int) (*capacity.HostReport, error) {
+// report is nil when no metrics were given, and the store has none that batch servers recorded. Its warnings include those of reading, and are printed here.
+func (f *metricsFlags) report(ctx context.Context, c console, store *history.Store, runs []*timeline.Run, read *readFlags, zone *time.Location, top int) (*capacity.HostReport, error) {
 	if len(f.specs) == 0 {
 		if len(f.memory)+len(f.hosts)+len(f.databases) > 0 {
 			return nil, usagef("--memory, --host and --database need --metrics")
 		}
-		return nil, nil
+		if store == nil || len(runs) == 0 || runs[0].Source != batch.Source {
+			return nil, nil
+		}
+		hosts, err := batch.Hosts(ctx, store)
+		if err != nil || len(hosts) == 0 {
+			return nil, err
+		}
+		r := capacity.Hosts(hosts, runs, capacity.HostOptions{Zone: zone, Top: top})
+		c.warnAll(r.Warnings)
+		return r, nil
 	}
 	memory, err := installedMemory(f.memory)
 	if err != nil {

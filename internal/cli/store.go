@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -39,7 +41,7 @@ func (f *storeFlags) with(ctx context.Context, create bool, use func(workspace) 
 }
 
 func (f *storeFlags) open(ctx context.Context, c *config.Config, create bool, use func(workspace) error) (err error) {
-	address := f.store
+	address := cmp.Or(f.store, os.Getenv(app.StoreVariable))
 	if address == "" {
 		if address, err = c.StoreAddress(); err != nil {
 			return err

@@ -114,7 +114,7 @@ func (f *whatIfFlags) predict(ctx context.Context, c console, r request) error {
 	if err != nil {
 		return err
 	}
-	hosts, err := f.metrics.report(ctx, c, replay.Load, &f.read, r.options.Zone, 0)
+	hosts, err := f.metrics.report(ctx, c, nil, replay.Load, &f.read, r.options.Zone, 0)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"makespan/internal/batch"
 	"makespan/internal/history"
 	"makespan/internal/secret"
 	"makespan/internal/timeline"
@@ -40,10 +41,13 @@ type Config struct {
 	Sources   map[string]*Source  `yaml:"sources"`
 	Channels  map[string]*Channel `yaml:"channels"`
 	// Alerts is nil when the default rules apply.
-	Alerts *[]Rule `yaml:"alerts"`
+	Alerts  *[]Rule               `yaml:"alerts"`
+	Servers map[string]PlanServer `yaml:"servers"`
+	Jobs    map[string]*Job       `yaml:"jobs"`
 
 	// Path is where the file is; empty if there is none.
 	Path string `yaml:"-"`
+	Text []byte `yaml:"-"`
 }
 
 // Export is where each sync writes what has changed.
@@ -64,7 +68,7 @@ func Load(path string) (*Config, error) {
 	if err = c.parse(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", cmp.Or(path, DefaultPath), err)
 	}
-	c.Path = cmp.Or(path, DefaultPath)
+	c.Path, c.Text = cmp.Or(path, DefaultPath), text
 	return c, nil
 }
 
@@ -88,6 +92,9 @@ func (c *Config) parse(text []byte) error {
 	for name, source := range c.Sources {
 		if source == nil || source.Type == "" {
 			return fmt.Errorf("sources.%s needs a type", name)
+		}
+		if name == batch.Source && len(c.Jobs) > 0 {
+			return fmt.Errorf("sources.%s has the name that the jobs' own runs have; give it another", name)
 		}
 	}
 	for name, channel := range c.Channels {

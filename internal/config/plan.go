@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"makespan/internal/batch"
 	"makespan/internal/simulate"
 )
 
@@ -63,7 +64,7 @@ func parsePlan(text []byte) (simulate.Plan, error) {
 	r := &Resolver{Err: err}
 	plan := simulate.Plan{
 		Zone: r.Zone("timezone", file.Timezone), PriorityScheduling: file.PriorityScheduling,
-		Servers: r.planServers("servers", file.Servers), Jobs: map[string]simulate.JobPlan{},
+		Servers: r.planServers("servers", file.Servers, false), Jobs: map[string]simulate.JobPlan{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Jobs)) {
 		plan.Jobs[name] = r.planJob("jobs."+name, file.Jobs[name])
@@ -74,14 +75,18 @@ func parsePlan(text []byte) (simulate.Plan, error) {
 // PresentServers returns the servers that are described for a source, if any, in the configured zone.
 func (c *Config) PresentServers(source string) (simulate.Plan, error) {
 	s, r := c.Sources[source], c.Resolver()
+	if s == nil && source == batch.Source {
+		return c.ownServers()
+	}
 	if s == nil || len(s.Servers) == 0 {
 		return simulate.Plan{}, nil
 	}
-	plan := simulate.Plan{Servers: r.planServers("sources."+source+".servers", s.Servers), Zone: r.Zone("timezone", c.Timezone)}
+	plan := simulate.Plan{Servers: r.planServers("sources."+source+".servers", s.Servers, false), Zone: r.Zone("timezone", c.Timezone)}
 	return plan, r.Err
 }
 
-func (r *Resolver) planServers(prefix string, written map[string]PlanServer) map[string]simulate.ServerPlan {
+// planServers reads servers. Our own may have threads: auto, which they do all day if they have no schedule.
+func (r *Resolver) planServers(prefix string, written map[string]PlanServer, ours bool) map[string]simulate.ServerPlan {
 	servers := map[string]simulate.ServerPlan{}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
 		key, server := prefix+"."+name, simulate.ServerPlan{Groups: []string{}}
@@ -90,12 +95,18 @@ func (r *Resolver) planServers(prefix string, written map[string]PlanServer) map
 				server.Groups = append(server.Groups, string(group))
 			}
 		}
-		if len(written[name].Schedule) == 0 {
+		if len(written[name].Schedule) == 0 && ours {
+			server.Schedule = batch.AllDay(simulate.AutoThreads).Schedule
+		} else if len(written[name].Schedule) == 0 {
 			r.fail(key, `needs a schedule, such as [{from: "00:00", to: "24:00", threads: 8}]`)
 		}
 		for _, each := range written[name].Schedule {
-			shift := simulate.Shift{
-				From: r.timeOfDay(key+".schedule.from", each.From), To: r.timeOfDay(key+".schedule.to", each.To), Threads: r.threadCount(key+".schedule.threads", each.Threads),
+			if ours && each.From+each.To == "" {
+				each.From, each.To = "00:00", "24:00"
+			}
+			shift := simulate.Shift{From: r.timeOfDay(key+".schedule.from", each.From), To: r.timeOfDay(key+".schedule.to", each.To), Threads: simulate.AutoThreads}
+			if !ours || each.Threads != "auto" {
+				shift.Threads = r.threadCount(key+".schedule.threads", each.Threads)
 			}
 			for _, other := range server.Schedule {
 				if other.Covers(shift.From) || shift.Covers(other.From) {

@@ -55,3 +55,11 @@ sources:
 # alerts:
 #   - {name: failures, when: failed, environment: PROD, notify: [team]}
 #   - {name: nightly-by-six, when: late, job: nightly, by: "06:00", notify: [team]}
+
+## Batch jobs. `makespan batch run nightly` runs one now, and `makespan batch server` runs them on time.
+# jobs:
+#   nightly:
+#     cron: "0 2 * * *"
+#     tasks:
+#       extract: {run: ./extract.sh, retries: 2, timeout: 1h}
+#       load: {run: ./load.sh, after: [extract]}

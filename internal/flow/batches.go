@@ -27,7 +27,7 @@ func (r *runner) inBatches(ctx context.Context, reader connections, cuts record.
 	var room slab
 	var rows []record.Row
 	bytes := 0
-	err := r.source.read(ctx, reader, cuts, partition, func(row record.Row) error {
+	err := r.source.read(ctx, reader, cuts, r.share.Index+partition*r.share.Count, func(row record.Row) error {
 		if rows, bytes = append(rows, room.joined(row, nil)), bytes+row.Size(); len(rows) < size() && bytes < usualBatchBytes {
 			return nil
 		}
@@ -148,7 +148,7 @@ func (p *partitionRun) runBatch(ctx context.Context, rows []record.Row, efforts 
 		writing.time, writing.rows = writing.time+encoding+time.Since(began), writing.rows+written
 		p.tally.Read, p.tally.Written = p.tally.Read+int64(taken), p.tally.Written+written
 		if done := p.done.Add(int64(taken)); p.Progress != nil {
-			p.Progress(done, p.division.Records)
+			p.Progress(done, p.share.Division.Records/int64(p.share.Count))
 		}
 		return nil
 	})

@@ -82,8 +82,8 @@ func (s *source) ranged() string {
 	return s.Column("r", s.by)
 }
 
-// divide cuts the source for a number of threads.
-func (s *source) divide(ctx context.Context, c connections, threads int) (Division, error) {
+// divide cuts the source for a number of threads, into about as many partitions at most.
+func (s *source) divide(ctx context.Context, c connections, threads int, most int64) (Division, error) {
 	if s.by < 0 {
 		return Division{Records: -1}, nil
 	}
@@ -108,7 +108,7 @@ func (s *source) divide(ctx context.Context, c connections, threads int) (Divisi
 	case s.Table == "":
 		step = max(items/int64(threads), fewestInPartition) // Each partition may run the whole query.
 	}
-	step = max(step, items/mostPartitions) + 1
+	step = max(step, items/most) + 1
 	var cuts record.Row
 	if items > step || s.byValue {
 		err = conn.Each(ctx, fmt.Sprintf("SELECT %sv FROM (SELECT v, ROW_NUMBER() OVER (ORDER BY v) - 1 AS n FROM (SELECT %s%s AS v FROM %s AS r WHERE %[3]s IS NOT NULL) AS r) AS r WHERE n %% %[5]d = 0 AND n > 0 ORDER BY n",

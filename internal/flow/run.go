@@ -30,6 +30,8 @@ type Options struct {
 	Occasion string
 	// Threads, if set, stands for the flow's.
 	Threads int
+	// Share, if set, is the part of the source to do.
+	Share *Share
 	// Fresh discards what an unfinished run left.
 	Fresh bool
 	// Progress is called from several goroutines. The total is -1 when it is not known.
@@ -83,13 +85,13 @@ type runner struct {
 	Options
 	*pipeline
 	Result
-	source   *source
-	sink     *sink.Sink
-	division Division
-	cuts     record.Row
-	tallies  []*tally // nil for a partition that is not done
-	rejects  rejects
-	diary    *diary
+	source  *source
+	sink    *sink.Sink
+	share   Share
+	cuts    record.Row
+	tallies []*tally // nil for a partition that is not done
+	rejects rejects
+	diary   *diary
 
 	// workers has the connections of the threads that are idle.
 	workers   chan connections
@@ -99,6 +101,9 @@ type runner struct {
 
 // Run runs a flow, or goes on with one that was interrupted. The destination changes only if it succeeds.
 func Run(ctx context.Context, f *Flow, options Options) (*Result, error) {
+	if options.Share != nil {
+		f = options.Share.within(*f)
+	}
 	r := &runner{Flow: f, Options: options, diary: newDiary(f.Name)}
 	r.Result = Result{Job: f.Name, ID: r.diary.run.ID, Lookups: []LookupResult{}, Threads: cmp.Or(options.Threads, f.Threads, defaultThreads(f))}
 	err := r.run(ctx)
@@ -167,10 +172,12 @@ func (r *runner) plan(ctx context.Context, c connections) (err error) {
 	if r.sink, err = sink.Open(ctx, sink.Options{File: d.File, Database: d.Database, Table: d.Table, Mode: d.Mode, Fields: r.fields, WorkFolder: r.WorkFolder}); err != nil {
 		return fmt.Errorf("destination: %w", err)
 	}
-	described, _ := json.Marshal([]any{r.Flow, r.source.Fields, r.fields, r.Occasion})
+	described, _ := json.Marshal([]any{r.Flow, r.source.Fields, r.fields, r.Occasion, r.Share})
 	saved := checkpoint{Identity: fmt.Sprintf("%x", sha256.Sum256(described)), At: time.Now()}
 	if !r.resume(saved.Identity) {
-		if saved.Division, err = r.source.divide(ctx, c, r.Result.Threads); err != nil {
+		if r.Share != nil {
+			saved.Division = r.Share.Division
+		} else if saved.Division, err = r.source.divide(ctx, c, r.Result.Threads, mostPartitions); err != nil {
 			return fmt.Errorf("source: %w", err)
 		}
 		r.adopt(saved.Division)
@@ -179,7 +186,7 @@ func (r *runner) plan(ctx context.Context, c connections) (err error) {
 	}
 	for _, s := range r.stages {
 		if l := s.lookup; l != nil && err == nil {
-			err = l.weighIndex(ctx, c, r.division.Records)
+			err = l.weighIndex(ctx, c, r.share.Division.Records)
 			r.Lookups = append(r.Lookups, LookupResult{s.name, l.way, map[bool]string{true: l.index}[l.way == Index]})
 		}
 	}
@@ -187,7 +194,11 @@ func (r *runner) plan(ctx context.Context, c connections) (err error) {
 }
 
 func (r *runner) adopt(d Division) {
-	r.division, r.cuts, r.Partitions, r.tallies = d, d.cuts(), d.Partitions(), make([]*tally, d.Partitions())
+	r.share = Share{Count: 1, Division: d}
+	if r.Share != nil {
+		r.share = *r.Share
+	}
+	r.cuts, r.Partitions, r.tallies = d.cuts(), r.share.partitions(), make([]*tally, r.share.partitions())
 }
 
 // resume takes up what an unfinished run of the same flow left. Without a key, there is no telling what that was.
@@ -253,7 +264,7 @@ func (r *runner) scan(ctx context.Context, c connections, s *spool, stage int, p
 		before, fields = nil, l.sourced
 	}
 	cuts := r.cuts
-	if len(partitions) == r.Partitions {
+	if len(partitions) == r.Partitions && r.Share == nil {
 		cuts, partitions = nil, []int{0}
 	}
 	for _, n := range partitions {

@@ -49,6 +49,10 @@ type dialect interface {
 	lockSchema(ctx context.Context, tx *sql.Tx) error
 	// lock takes a lock that is apart from the store's own, and lasts no longer than the process.
 	lock(ctx context.Context, s *Store, key int64) (release func(), err error)
+	// clock is the present in milliseconds, on the database's clock.
+	clock() string
+	// brief is a statement that ends the transaction if its process falls silent, where that can be done.
+	brief() string
 	// prepareToWrite runs once the store is known to be of our version.
 	prepareToWrite(ctx context.Context, db *sql.DB) error
 	// insert adds rows in bulk. Values holds them one after the other.
@@ -103,4 +107,17 @@ func (s *Store) Exclusively(ctx context.Context, name string, use func() error) 
 	}
 	defer release()
 	return use()
+}
+
+// Address returns the store's path or URL, which may hold a password.
+func (s *Store) Address() string { return s.address }
+
+// Stamp runs one statement without the store's lock, with the store's clock for its %s. It reports whether a row changed.
+func (s *Store) Stamp(ctx context.Context, statement string, args ...any) (bool, error) {
+	result, err := s.db.ExecContext(ctx, fmt.Sprintf(statement, s.dialect.clock()), args...)
+	if err != nil {
+		return false, err
+	}
+	changed, err := result.RowsAffected()
+	return changed > 0, err
 }

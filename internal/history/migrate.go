@@ -14,10 +14,12 @@ var (
 	runTables string
 	//go:embed migrations/0002.sql
 	alertTables string
+	//go:embed migrations/0003.sql
+	batchTables string
 )
 
 // migrations are applied in order, and a store's version is the number that it has had. A released one never changes.
-var migrations = []string{runTables, alertTables}
+var migrations = []string{runTables, alertTables, batchTables}
 
 // migrate checks the version and applies what is missing in one transaction, under a lock, so that processes
 // which start together, or are killed part-way, leave a store of one version or the other.

@@ -48,6 +48,13 @@ func (postgres) exists() string {
 	return "SELECT count(*) FROM pg_tables WHERE tablename = 'makespan_store' AND schemaname = ANY (current_schemas(false))"
 }
 
+func (postgres) clock() string {
+	return "CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)"
+}
+func (postgres) brief() string {
+	return "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL jit = off"
+}
+
 func (postgres) lockSchema(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtext('makespan schema'))")
 	return err

@@ -49,10 +49,8 @@ func (w *write) addRow(ctx context.Context, buffer *rowBuffer, values ...any) er
 	return w.insert(ctx, buffer)
 }
 
-func (w *write) insert(ctx context.Context, buffer *rowBuffer) (err error) {
-	if len(buffer.values) > 0 {
-		err = w.store.dialect.insert(ctx, w.Tx, buffer.table, buffer.columns, buffer.values)
-	}
+func (w *write) insert(ctx context.Context, buffer *rowBuffer) error {
+	err := w.Insert(ctx, buffer.table, buffer.columns, buffer.values)
 	buffer.values = buffer.values[:0]
 	return err
 }

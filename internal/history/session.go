@@ -30,6 +30,12 @@ func (s *Session) Each(query string, args, targets []any, use func()) {
 	s.Do(func() error { return s.Tx.Each(s.Ctx, query, args, targets, use) })
 }
 
+// Now reads the store's clock, which every machine that shares it can agree on.
+func (s *Session) Now() (now timeline.Instant) {
+	s.Each("SELECT "+s.Tx.store.dialect.clock(), nil, []any{&now}, nil)
+	return now
+}
+
 // Jobs is Tx.Jobs.
 func (s *Session) Jobs() (jobs map[int64]timeline.Job) {
 	if s.Err == nil {
@@ -83,6 +89,11 @@ func (s *Store) Read(ctx context.Context, use func(*Session)) error {
 // Write runs use in a transaction that holds the store's lock.
 func (s *Store) Write(ctx context.Context, use func(*Session)) error {
 	return s.Update(ctx, inSession(ctx, use))
+}
+
+// WriteBriefly is Write for a process that others depend on: if it freezes, PostgreSQL takes the lock back in seconds.
+func (s *Store) WriteBriefly(ctx context.Context, use func(*Session)) error {
+	return s.update(ctx, s.dialect.brief(), inSession(ctx, use))
 }
 
 func inSession(ctx context.Context, use func(*Session)) func(*Tx) error {

@@ -64,6 +64,9 @@ func (sqlite) exists() string {
 	return "SELECT count(*) FROM sqlite_master WHERE name = 'makespan_store'"
 }
 
+func (sqlite) clock() string { return "CAST(round(unixepoch('subsec') * 1000) AS INTEGER)" }
+func (sqlite) brief() string { return "" }
+
 // Every writing transaction locks the whole file.
 func (sqlite) lockSchema(context.Context, *sql.Tx) error { return nil }
 

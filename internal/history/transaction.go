@@ -33,11 +33,18 @@ func (s *Store) View(ctx context.Context, use func(*Tx) error) error {
 }
 
 // Update runs use in a transaction that holds the store's lock, and commits unless it fails.
-func (s *Store) Update(ctx context.Context, use func(*Tx) error) error {
+func (s *Store) Update(ctx context.Context, use func(*Tx) error) error { return s.update(ctx, "", use) }
+
+func (s *Store) update(ctx context.Context, first string, use func(*Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	jobs, steps := map[timeline.Job]int64{}, map[int64]struct{}{}
 	err := s.transact(ctx, false, func(tx *Tx) error {
+		if first != "" {
+			if _, err := tx.ExecContext(ctx, first); err != nil {
+				return err
+			}
+		}
 		var version int
 		if err := tx.QueryRowContext(ctx, "UPDATE makespan_store SET change = change RETURNING change, version").Scan(&tx.change, &version); err != nil {
 			return err
@@ -129,4 +136,12 @@ func (t *Tx) Each(ctx context.Context, query string, args, targets []any, use fu
 		}
 	}
 	return rows.Err()
+}
+
+// Insert adds rows in bulk. Values holds them one after the other.
+func (t *Tx) Insert(ctx context.Context, table string, columns []string, values []any) error {
+	if len(values) == 0 {
+		return nil
+	}
+	return t.store.dialect.insert(ctx, t, table, columns, values)
 }

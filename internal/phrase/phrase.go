@@ -124,15 +124,18 @@ func Job(job timeline.Job) string {
 	return fmt.Sprintf("%s (%s)", ShortenName(job.Name, 50), ShortenName(job.Environment, 20))
 }
 
-// Flag writes a flag of a command that people will paste into a shell, quoting its value unless that is plain.
-func Flag(name, value string) string {
+// Flag writes a flag of a command that people will paste into a shell.
+func Flag(name, value string) string { return "--" + name + " " + Word(value) }
+
+// Word quotes an argument of such a command, unless it is plain.
+func Word(value string) string {
 	plain := value != "" && !strings.ContainsFunc(value, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:+", r)
 	})
 	if !plain {
 		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 	}
-	return "--" + name + " " + value
+	return value
 }
 
 // Signed is Duration with a plus sign for more time.

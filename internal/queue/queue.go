@@ -40,7 +40,7 @@ func Open(ctx context.Context, store *history.Store) (q *Queue, err error) {
 		q.driver = riverdatabasesql.NewWithPgxListener(db, q.listener)
 	}
 	if err = q.migrate(ctx, store); err == nil {
-		q.inserter, err = river.NewClient(q.driver, &river.Config{Logger: silent})
+		q.inserter, err = river.NewClient(q.driver, &river.Config{Logger: silent, FetchCooldown: river.FetchCooldownMin})
 	}
 	if err != nil {
 		q.Close()
@@ -74,13 +74,21 @@ func (q *Queue) Close() {
 type Workers struct {
 	// Deliver sends what is waiting for a channel. After an error it is called again, ever later; after a wait, then.
 	Deliver func(ctx context.Context, channel string) (wait time.Duration, err error)
+	// Wake, if set, is called when there is work for the server of this name.
+	Wake   func()
+	Server string
 }
 
 // Work starts the workers. Stop ends them, and waits until they have.
 func (q *Queue) Work(ctx context.Context, workers Workers) (stop func(), err error) {
 	config := &river.Config{
 		Logger: silent, Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{deliveries: {MaxWorkers: channelsAtOnce}},
-		JobTimeout: deliveryTime, RescueStuckJobsAfter: deliveryTime,
+		JobTimeout: deliveryTime, RescueStuckJobsAfter: deliveryTime, CompletedJobRetentionPeriod: time.Minute,
+		// A hand-off waits for this, and a wake-up within it is left to the next poll.
+		FetchCooldown: river.FetchCooldownMin,
+	}
+	if river.AddWorker(config.Workers, &waker{wake: workers.Wake}); workers.Wake != nil {
+		config.Queues[queueOf(workers.Server)] = river.QueueConfig{MaxWorkers: 100}
 	}
 	river.AddWorker(config.Workers, &deliverer{deliver: workers.Deliver})
 	client, err := river.NewClient(q.driver, config)

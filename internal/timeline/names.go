@@ -62,9 +62,11 @@ const (
 	Scheduled
 	API
 	Manual
+	// Parent is a task of another job, which answers for it.
+	Parent
 )
 
-var triggerNames = []string{"unknown", "scheduled", "api", "manual"}
+var triggerNames = []string{"unknown", "scheduled", "api", "manual", "parent"}
 
 func (t Trigger) String() string { return triggerNames[t] }
 

@@ -1,0 +1,161 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"makespan/internal/batch/supervise"
+	"makespan/internal/flow"
+	"makespan/internal/phrase"
+	"makespan/internal/secret"
+	"makespan/internal/timeline"
+)
+
+// longestItem keeps an item within what an environment variable and a task's name can hold.
+const longestItem = 4096
+
+// Why an attempt is stopped.
+var (
+	errCancelled = errors.New("it was cancelled")
+	errShutDown  = errors.New("its server was shut down")
+	errTimedOut  = errors.New("it timed out")
+)
+
+// command builds an attempt's command from the server's own definition. Of the store's text, only an item reaches it,
+// as a variable.
+func (s *Settings) command(d *Task, a attempt) (supervise.Command, error) {
+	c := supervise.Command{Dir: d.Dir, Environment: os.Environ(), Capture: a.task.role == lister || d.Flow != ""}
+	if d.Flow == "" || d.ItemsFrom != "" && a.task.role == lister {
+		c.Arguments = append(slices.Clone(d.Shell), map[bool]string{true: d.ItemsFrom, false: d.Run}[a.task.role == lister])
+		c.Environment = slices.DeleteFunc(c.Environment, func(variable string) bool {
+			name, _, _ := strings.Cut(variable, "=")
+			return slices.Contains(s.Hidden, name)
+		})
+	} else {
+		self, err := supervise.Executable()
+		if err != nil {
+			return c, err
+		}
+		c.Arguments = slices.Concat([]string{self, "flow", "run", d.Flow, "--format", "json"}, s.FlowArguments)
+		if c.Environment = append(c.Environment, s.FlowEnvironment...); a.task.role == lister {
+			c.Arguments = append(c.Arguments, "--divide", strconv.Itoa(d.Spread))
+		}
+	}
+	own, err := d.Environment()
+	own = append(own, "MAKESPAN_JOB="+a.run.job, fmt.Sprint("MAKESPAN_RUN=", a.run.number), "MAKESPAN_TASK="+d.Name, fmt.Sprint("MAKESPAN_ATTEMPT=", a.task.attempts))
+	if a.run.due.Known() {
+		own = append(own, "MAKESPAN_DUE="+a.run.due.String())
+	}
+	if variable := map[string]string{item: "MAKESPAN_ITEM=", share: flow.ShareVariable + "="}[a.task.role]; variable != "" {
+		own = append(own, variable+a.task.item)
+	}
+	// A variable must appear once, since programs differ on which of two they take.
+	c.Environment = append(slices.DeleteFunc(c.Environment, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "MAKESPAN_ITEM" || name == "MAKESPAN_DUE" || name == flow.ShareVariable || slices.ContainsFunc(own, func(other string) bool { return strings.HasPrefix(other, name+"=") })
+	}), own...)
+	return c, err
+}
+
+// execute runs an attempt to its end.
+func execute(ctx context.Context, pool *supervise.Pool, lease *supervise.Lease, s *Settings, job *Job, a attempt, progress func(output string)) outcome {
+	o := outcome{attempt: a.id, state: timeline.Failed, rows: timeline.NoRows, endedAt: time.Now()}
+	index, known := job.byName[a.task.name]
+	if !known {
+		o.message = "the job has no such task"
+		return o
+	}
+	d := job.Tasks[index]
+	command, err := s.command(d, a)
+	if err != nil {
+		o.message = err.Error()
+		return o
+	}
+	if d.Timeout > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, d.Timeout, errTimedOut)
+		defer cancel()
+	}
+	report := pool.Run(ctx, command, lease, func(output []byte) { progress(s.masked(output)) })
+	o.output, o.endedAt = s.masked(report.Output), time.Now()
+	switch cause := context.Cause(ctx); {
+	case report.Lost:
+		o.state, o.message = timeline.Lost, report.Failure
+	case report.Stopped && errors.Is(cause, errTimedOut):
+		o.message = "it timed out after " + phrase.Duration(timeline.Millis(d.Timeout.Milliseconds()))
+	case report.Stopped && errors.Is(cause, errCancelled):
+		o.state = timeline.Cancelled
+	case report.Stopped:
+		o.state, o.message = timeline.Lost, cause.Error()
+	case report.Failure != "":
+		o.message = strings.TrimSuffix(report.Failure+": "+lastLines(o.output), ": ")
+	case a.task.role == lister:
+		if o.items, err = itemsIn(string(report.Captured), d.Spread > 0); err != nil {
+			o.message = err.Error()
+			break
+		}
+		o.state = timeline.Succeeded
+	default:
+		var result flow.Result
+		if o.state = timeline.Succeeded; d.Flow != "" && json.Unmarshal(report.Captured, &result) == nil {
+			o.rows, o.output = result.Written, o.output+string(report.Captured)
+		}
+	}
+	return o
+}
+
+// shortestSecret keeps a value such as 1 or prod from being masked wherever it occurs.
+const shortestSecret = 8
+
+// masked hides what looks like a secret, and the values of the configuration's own.
+func (s *Settings) masked(output []byte) string {
+	text := string(output)
+	for _, name := range s.Secret {
+		if value := os.Getenv(name); len(value) >= shortestSecret {
+			text = strings.ReplaceAll(text, value, secret.Masked)
+		}
+	}
+	return secret.Mask(text)
+}
+
+func lastLines(output string) string {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	return phrase.Shorten(strings.Join(lines[max(0, len(lines)-3):], " "), 500)
+}
+
+func itemsIn(text string, shares bool) (items []string, err error) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) == "" {
+			continue
+		}
+		switch items = append(items, line); {
+		case len(items) > MostItems:
+			return nil, fmt.Errorf("it listed over %s items", phrase.Number(MostItems))
+		case !shares:
+			err = cmp.Or(err, CheckItem(line))
+		}
+	}
+	return items, err
+}
+
+// CheckItem refuses an item that would not reach a command as it is.
+func CheckItem(item string) error {
+	if len(item) > longestItem || !utf8.ValidString(item) || strings.Contains(item, "\x00") {
+		return fmt.Errorf("the item %q is not UTF-8 text of up to %d bytes", phrase.Shorten(item, 40), longestItem)
+	}
+	return nil
+}
+
+func shareName(item string) string {
+	name, _, _ := strings.Cut(item, ":")
+	return name
+}

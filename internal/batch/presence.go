@@ -1,0 +1,154 @@
+package batch
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"makespan/internal/batch/supervise"
+	"makespan/internal/history"
+	"makespan/internal/timeline"
+)
+
+// A server's commands are killed leaseFor after the last beat that it knows of, so they are dead before any other server
+// gives it up, after silentFor.
+const (
+	beatEvery = time.Second
+	leaseFor  = 15 * time.Second
+	silentFor = 20 * timeline.Second
+	// A process of this machine that is known to be gone is given up sooner, once its supervisors have seen that.
+	goneFor = 3 * timeline.Second
+	// steadyFor is how long a server must have reached the store before it blames another for not doing so.
+	steadyFor = 5 * time.Second
+)
+
+// A notice is what a server tells others of itself.
+type notice struct {
+	Post
+	Zone string `json:"zone"`
+	// Jobs are the digests of the definitions that it has.
+	Jobs []string `json:"jobs"`
+	// Tuning says why a shift of auto has its count, and Fault why the latest configuration was not taken.
+	Tuning string `json:"tuning,omitempty"`
+	Fault  string `json:"fault,omitempty"`
+}
+
+// A peer is a row of makespan_server.
+type peer struct {
+	name, instance, host string
+	pid, threads         int
+	beat                 timeline.Instant
+	alive                bool
+	onlyRun              int64
+	text                 string
+}
+
+func readPeers(s *history.Session, clauses string, args ...any) (peers []peer) {
+	var p peer
+	s.Each("SELECT name, instance, host, pid, threads, beat_ms, alive, coalesce(only_run, 0), post FROM makespan_server "+clauses, args,
+		[]any{&p.name, &p.instance, &p.host, &p.pid, &p.threads, &p.beat, &p.alive, &p.onlyRun, &p.text}, func() { peers = append(peers, p) })
+	return peers
+}
+
+func (p peer) notice() (n notice) {
+	_ = json.Unmarshal([]byte(p.text), &n) // We wrote it.
+	return n
+}
+
+func hostName() string {
+	host, _ := os.Hostname()
+	return host
+}
+
+func (p peer) isGone() bool { return p.host == hostName() && !supervise.Exists(p.pid) }
+
+// reap gives up the servers that have died. Steady says that silence can be taken for death.
+func (b *books) reap(self string, steady bool) {
+	for _, p := range readPeers(b.Session, "WHERE alive AND instance <> $1 AND beat_ms < $2", self, int64(b.now.Add(-goneFor))) {
+		if !p.isGone() && (!steady || b.now.Sub(p.beat) < silentFor) {
+			continue
+		}
+		// A beat takes no lock but its row's, and may have come just now.
+		silent := false
+		b.Each("UPDATE makespan_server SET alive = FALSE WHERE name = $1 AND beat_ms = $2 RETURNING TRUE", []any{p.name, int64(p.beat)}, []any{&silent}, nil)
+		if silent {
+			b.abandon(p.name, p.instance, fmt.Sprintf("its server, %s, stopped answering", p.name))
+		}
+	}
+}
+
+// A presence is one time that a server has joined the others.
+type presence struct {
+	instance string
+	lease    supervise.Lease
+	// reachedSince is when the present unbroken series of beats began, on supervise's clock.
+	reachedSince atomic.Int64
+	// deposed is set once the others have given it up.
+	deposed atomic.Bool
+}
+
+func newPresence() *presence {
+	p := &presence{instance: rand.Text()}
+	p.lease.Extend(supervise.Now() + leaseFor)
+	p.reachedSince.Store(int64(supervise.Now()))
+	return p
+}
+
+func (p *presence) isSteady() bool {
+	return supervise.Now()-time.Duration(p.reachedSince.Load()) >= steadyFor
+}
+
+// join adds a server's row, in place of any dead one of its name.
+func (b *books) join(name string, p *presence, onlyRun int64) {
+	b.Exec("DELETE FROM makespan_server WHERE name = $1 AND NOT alive", name)
+	b.Exec("INSERT INTO makespan_server VALUES ($1, $2, $3, $4, $5, TRUE, 0, NULLIF(CAST($6 AS BIGINT), 0), '{}')", name, p.instance, hostName(), os.Getpid(), int64(b.now), onlyRun)
+}
+
+// beat keeps a server's row fresh and its lease running, until the context ends or it is deposed.
+func (p *presence) beat(ctx context.Context, store *history.Store, name string) {
+	if _, url := store.DB(); url == "" {
+		// A SQLite store is never out of reach, but a long import can keep it locked.
+		go p.every(ctx, func(now time.Duration) {
+			if !p.lease.Expired() {
+				p.lease.Extend(now + leaseFor)
+			}
+		})
+	}
+	last := supervise.Now()
+	p.every(ctx, func(began time.Duration) {
+		limited, cancel := context.WithTimeout(ctx, steadyFor)
+		defer cancel()
+		found, err := store.Stamp(limited, "UPDATE makespan_server SET beat_ms = %s WHERE name = $1 AND instance = $2 AND alive", name, p.instance)
+		if now := supervise.Now(); err != nil || now-last > 3*beatEvery {
+			p.reachedSince.Store(int64(now))
+		}
+		switch last = supervise.Now(); {
+		case err != nil:
+		case found:
+			p.lease.Extend(began + leaseFor)
+		default:
+			p.deposed.Store(true)
+			p.lease.Extend(0)
+		}
+	})
+}
+
+func (p *presence) every(ctx context.Context, do func(now time.Duration)) {
+	tick := time.NewTicker(beatEvery)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+			if p.deposed.Load() {
+				return
+			}
+			do(supervise.Now())
+		}
+	}
+}

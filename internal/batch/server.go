@@ -1,0 +1,324 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"makespan/internal/alert"
+	"makespan/internal/batch/supervise"
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+// judgeEvery is how often a server applies the alert rules that go by the clock.
+const judgeEvery = 15 * time.Second
+
+// Server takes tasks from the store and runs them.
+type Server struct {
+	Site
+	Name     string
+	Settings *Settings
+	// Reload returns new settings, or nil while the configuration is unchanged.
+	Reload func() (*Settings, error)
+	// Tell and Say are called from one goroutine, with what has happened and with remarks.
+	Tell func(Event)
+	Say  func(string)
+
+	*presence
+	stopBeating func()
+	// onlyRun is set for a job run in the foreground, which has a post of its own.
+	onlyRun int64
+	post    Post
+	// known are all the definitions that it has had, by digest, so that a run ends as it began.
+	known map[string]*Job
+	due   map[string]timeline.Instant
+
+	pool    supervise.Pool
+	gauge   gauge
+	tuner   *tuner
+	working map[int64]*work
+	news    chan func()
+	woken   chan struct{}
+
+	// These wait for the next round.
+	outcomes []outcome
+	outputs  map[int64]string
+
+	// unsure is set after a transaction that failed, and yet may have committed.
+	waiting, stopping, unsure bool
+	fault, published          string
+	ticked, judged, pruned    time.Time
+	said                      map[string]bool
+	ended                     *run
+}
+
+// work is an attempt that is running here.
+type work struct {
+	run   int64
+	stop  context.CancelCauseFunc
+	trial int
+	usual time.Duration
+	began time.Time
+}
+
+// NewServer returns a server. Its Wake may be called at once.
+func NewServer(site Site, name string, settings *Settings) *Server {
+	return &Server{
+		Site: site, Name: name, Settings: settings, known: map[string]*Job{}, working: map[int64]*work{}, outputs: map[int64]string{}, said: map[string]bool{},
+		news: make(chan func(), 256), woken: make(chan struct{}, 1), Tell: func(Event) {}, Say: func(string) {}, stopBeating: func() {},
+	}
+}
+
+// Wake has the server look at the store.
+func (s *Server) Wake() {
+	select {
+	case s.woken <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Server) adopt(settings *Settings) error {
+	post, named := settings.Servers[s.Name]
+	switch {
+	case s.onlyRun != 0:
+		post = s.post
+	case len(settings.Servers) == 0:
+		post = AllDay(simulate.AutoThreads)
+	case !named:
+		return fmt.Errorf("there is no server %s; the configuration has %q", s.Name, slices.Sorted(maps.Keys(settings.Servers)))
+	}
+	s.Settings, s.post, s.due, s.fault = settings, post, map[string]timeline.Instant{}, ""
+	for _, job := range settings.Jobs {
+		if s.known[job.Digest] = job; job.Recurrence != nil && s.onlyRun == 0 && serves(post.Groups, job.Group) {
+			s.due[job.Name] = 0
+		}
+	}
+	return nil
+}
+
+// Serve runs tasks until the context ends, and then stops them. Joined is called once the server has its place.
+func (s *Server) Serve(ctx context.Context, joined func() error) error {
+	if err := cmp.Or(supervise.Supported, s.adopt(s.Settings)); err != nil {
+		return err
+	}
+	var first, rival peer
+	if err := s.enter(ctx, func(b *books) error {
+		rivals := readPeers(b.Session, "WHERE name = $1 AND alive", s.Name)
+		if len(rivals) == 0 {
+			return nil
+		}
+		rival = rivals[0]
+		if first = cmp.Or(first, rival); rival.beat != first.beat {
+			return fmt.Errorf("the server %s is running already, as process %d on %s", s.Name, rival.pid, rival.host)
+		}
+		s.sayOnce("waiting to be sure that the last server of this name has stopped")
+		return errNotYet
+	}); err != nil {
+		return err
+	}
+	err := joined()
+	if err != nil {
+		s.stopping = true
+	}
+	return cmp.Or(err, s.loop(ctx))
+}
+
+var errNotYet = errors.New("not yet")
+
+// enter joins the other servers once a condition is met, giving up the dead meanwhile.
+func (s *Server) enter(ctx context.Context, condition func(*books) error) error {
+	for began := time.Now(); ; {
+		p := newPresence()
+		var unmet error
+		events, err := s.change(ctx, s.Name, s.Settings.Watcher, func(b *books) {
+			b.reap("", time.Since(began) > steadyFor)
+			if unmet = condition(b); unmet == nil {
+				b.join(s.Name, p, s.onlyRun)
+			}
+		})
+		if s.tell(events); err == nil && unmet == nil {
+			s.arrive(ctx, p)
+		}
+		if err != nil || !errors.Is(unmet, errNotYet) {
+			return cmp.Or(err, unmet)
+		}
+		select {
+		case <-time.After(beatEvery / 4):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Server) arrive(ctx context.Context, p *presence) {
+	s.stopBeating()
+	var beating context.Context
+	beating, s.stopBeating = context.WithCancel(context.WithoutCancel(ctx))
+	s.presence, s.published = p, ""
+	go p.beat(beating, s.Store, s.Name)
+}
+
+func (s *Server) tell(events []Event) {
+	for _, e := range events {
+		s.Tell(e)
+	}
+}
+
+func (s *Server) sayOnce(remark string) {
+	if !s.said[remark] {
+		s.said[remark] = true
+		s.Say(remark)
+	}
+}
+
+func (s *Server) loop(ctx context.Context) error {
+	defer s.pool.Trim(true)
+	defer func() { s.stopBeating() }()
+	s.gauge.Read()
+	timer, stop := time.NewTimer(0), ctx.Done()
+	ctx = context.WithoutCancel(ctx)
+	for failures := 0; ; {
+		select {
+		case <-stop:
+			stop, s.stopping = nil, true
+		case note := <-s.news:
+			note()
+		case <-s.woken:
+		case <-timer.C:
+		}
+		// All that has ended meanwhile shares the round, and so its transaction.
+		for len(s.news) > 0 {
+			(<-s.news)()
+		}
+		if s.stopping && s.onlyRun == 0 {
+			for _, w := range s.working {
+				w.stop(errShutDown)
+			}
+		}
+		leaving := len(s.working) == 0 && ((s.stopping && s.onlyRun == 0) || s.ended != nil)
+		wait, err := s.round(ctx, leaving)
+		switch {
+		case err == nil && leaving:
+			return nil
+		case err == nil:
+			if failures > 0 {
+				s.Say("the store can be reached again")
+			}
+			failures = 0
+		case s.stopping && len(s.working) == 0 && failures >= 3:
+			return err
+		default:
+			if failures++; failures == 1 {
+				s.Say(fmt.Sprint("the store cannot be used, and is being tried again: ", err))
+			}
+			for _, w := range s.working {
+				if s.stopping {
+					w.stop(errShutDown)
+				}
+			}
+			wait = beatEvery / 4
+		}
+		timer.Reset(wait)
+	}
+}
+
+// limit returns the threads that the server has at an instant.
+func (s *Server) limit(now timeline.Instant) int {
+	threads := s.post.ThreadsAt(simulate.Plan{Zone: s.Settings.Zone}.TimeOfDay(now))
+	if threads != simulate.AutoThreads {
+		s.tuner = nil
+		return threads
+	}
+	if s.tuner == nil {
+		s.tuner = newTuner(time.Now())
+	}
+	return s.tuner.threads
+}
+
+// tick does what needs no store, about once a second.
+func (s *Server) tick() {
+	s.pool.Trim(false)
+	if reading := s.gauge.read(); s.tuner != nil && !s.ticked.IsZero() {
+		before, busiest := s.tuner.threads, reading.Busiest()
+		if s.tuner.observe(time.Now(), len(s.working)+len(s.outcomes), s.waiting, busiest.String(), reading[busiest]); s.tuner.threads != before {
+			s.Say(fmt.Sprintf("threads: %d, since %s", s.tuner.threads, s.tuner.reason))
+		}
+	}
+	if s.ticked = time.Now(); s.Reload == nil {
+		return
+	}
+	settings, err := s.Reload()
+	if err == nil && settings != nil {
+		if err = s.adopt(settings); err == nil {
+			s.Say("the configuration has been read again")
+		}
+	}
+	if err != nil {
+		s.fault = err.Error()
+		s.Say("the configuration stays as it was: " + s.fault)
+	}
+}
+
+// round is one transaction: it records what has ended, and begins what can. It returns how long the next may wait.
+func (s *Server) round(ctx context.Context, leaving bool) (wait time.Duration, err error) {
+	ticking := time.Since(s.ticked) >= beatEvery
+	if ticking {
+		s.tick()
+	}
+	r := &round{Server: s, presence: s.presence, due: map[string]timeline.Instant{}}
+	events, err := s.change(ctx, s.Name, s.Settings.Watcher, func(b *books) {
+		r.books = b
+		r.recordNews()
+		switch {
+		case leaving:
+			b.abandon(s.Name, s.instance, errShutDown.Error())
+		case r.checkPlace():
+			r.takeWork(ticking)
+		}
+	})
+	if err != nil {
+		s.unsure = true
+		return 0, err
+	}
+	s.tell(events)
+	r.commit(ctx)
+	if ticking && time.Since(s.judged) >= judgeEvery && s.onlyRun == 0 {
+		s.judged = time.Now()
+		err = s.judge(ctx)
+	}
+	if wait = beatEvery - time.Since(s.ticked); r.next.Known() && !leaving {
+		wait = min(wait, time.Duration(r.next.Sub(r.now))*time.Millisecond)
+	}
+	return wait, err
+}
+
+func (s *Server) judge(ctx context.Context) error {
+	if s.Settings.KeepFor > 0 && time.Since(s.pruned) > time.Hour {
+		s.pruned = time.Now()
+		go func(before time.Time) { _, _ = s.Store.Prune(ctx, timeline.At(before)) }(time.Now().Add(-s.Settings.KeepFor)) // It is tried again.
+	}
+	if s.Settings.Watcher == nil {
+		return nil
+	}
+	_, err := s.change(ctx, s.Name, nil, func(b *books) {
+		b.Do(func() error {
+			return s.Settings.Watcher.Judge(ctx, b.Tx, []alert.Look{{Source: Source, At: timeline.At(time.Now())}})
+		})
+	})
+	return err
+}
+
+func (s *Server) notice() string {
+	n := notice{Post: s.post, Zone: s.Settings.Zone.String(), Jobs: slices.Sorted(maps.Keys(s.known)), Fault: s.fault}
+	if s.tuner != nil {
+		n.Tuning = s.tuner.reason
+	}
+	text, _ := json.Marshal(n)
+	return string(text)
+}

@@ -1,0 +1,209 @@
+package batch
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"makespan/internal/history"
+	"makespan/internal/phrase"
+	"makespan/internal/timeline"
+)
+
+// A start is how a run comes about.
+type start struct {
+	job     *Job
+	trigger timeline.Trigger
+	due     timeline.Instant
+	// threads, if set, is how many it will probably have.
+	threads    int
+	foreground bool
+	// restarts is the number of a run, and earlier are its tasks.
+	restarts int64
+	earlier  []*task
+}
+
+func (b *books) newRun(s start) *run {
+	r := &run{
+		id: b.newID(), job: s.job.Name, digest: s.job.Digest, trigger: s.trigger.String(), state: timeline.Queued.String(), priority: s.job.Priority,
+		concurrency: cmp.Or(s.job.Concurrency, math.MaxInt32), foreground: s.foreground, restarts: s.restarts, due: s.due, queued: b.now, start: timeline.NoTime, end: timeline.NoTime, served: b.now,
+	}
+	b.Each("SELECT coalesce(max(number), 0) + 1 FROM makespan_batch_run WHERE job = $1", []any{r.job}, []any{&r.number}, nil)
+	b.Exec("INSERT INTO makespan_batch_run VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '', $11, $12, NULL, NULL, $12, 0, 0, 0, 0, 0)",
+		r.id, r.number, r.job, r.digest, r.trigger, r.state, r.priority, r.concurrency, r.foreground, r.restarts, history.Column(r.due), int64(b.now))
+	b.runs[r.id] = r
+	return r
+}
+
+// obstacle says why a job cannot start now, if it cannot.
+func (b *books) obstacle(job *Job) string {
+	held := false
+	if b.Each("SELECT held FROM makespan_schedule WHERE job = $1", []any{job.Name}, []any{&held}, nil); held {
+		return "the job is held"
+	}
+	for _, r := range b.open("WHERE r.job = $1 AND end_ms IS NULL ORDER BY id", job.Name) {
+		if !job.Overlap && r.unsettled > 0 {
+			return fmt.Sprintf("run %d has not ended", r.number)
+		}
+	}
+	return ""
+}
+
+// start makes a run, and readies its first tasks.
+func (b *books) start(s start) *run {
+	r, job := b.newRun(s), s.job
+	estimates, keep := b.estimate(job, s.threads), keptTasks(job, s.earlier)
+	done := map[string][]string{}
+	for _, t := range s.earlier {
+		if t.role == item && (t.state == kept || t.state == timeline.Succeeded.String()) {
+			done[t.name] = append(done[t.name], t.item)
+		}
+	}
+	firstID := b.lastID + 1
+	var rows, edges []any
+	var first []*task
+	for i, d := range job.Tasks {
+		t := &task{
+			id: b.newID(), run: r.id, name: d.Name, role: plain, group: d.Group, state: blocked, remaining: estimates.remaining[i], usual: estimates.usual[i],
+			retry: d.Retries, backOff: timeline.Millis(d.BackOff.Milliseconds()), ignored: d.IgnoreFailure, needs: len(d.After), ready: timeline.NoTime, end: timeline.NoTime,
+		}
+		if d.NeedsAny && len(d.After) > 0 {
+			t.needs, t.spare, t.needsAny = 1, len(d.After)-1, true
+		}
+		if d.iterates() {
+			l := loop{Role: item, Items: d.Items, Lists: d.lists(), Concurrent: d.Concurrent, Usual: estimates.items[d.Name]}
+			// Items are done again if anything before them is.
+			if !slices.ContainsFunc(d.After, func(on Dependency) bool { return !keep[job.byName[on.On]] }) {
+				l.Done = done[d.Name]
+			}
+			if d.Spread > 0 {
+				l.Role, l.Concurrent = share, true
+			}
+			text, _ := json.Marshal(l)
+			t.role, t.item = iterator, string(text)
+		}
+		for _, on := range d.After {
+			switch at := job.byName[on.On]; {
+			case !keep[at]:
+				edges = append(edges, firstID+int64(at), t.id, on.Condition.String())
+			case on.Condition == timeline.OnFailure:
+				t.spare--
+			default:
+				t.needs--
+			}
+		}
+		switch {
+		case keep[i]:
+			t.state, t.end = kept, b.now
+		case t.needs <= 0 && t.role == plain:
+			t.state, t.ready, t.needs = ready, b.now, 0
+		case t.needs <= 0:
+			t.state, t.needs, t.spare, first = looping, 0, 0, append(first, t)
+		case t.spare < 0:
+			t.state, first = timeline.Skipped.String(), append(first, t)
+		}
+		if rows = append(rows, t.values()...); !keep[i] {
+			r.tasks++
+		}
+	}
+	r.unsettled, b.stirred = r.tasks, true
+	b.insert(rows, edges)
+	for _, t := range first {
+		if t.state == looping {
+			b.release(t)
+		} else {
+			b.settle(t, timeline.Skipped)
+		}
+	}
+	b.flush(r)
+	return r
+}
+
+// keptTasks says which tasks a restart need not do again: those that succeeded after nothing that it does do again.
+func keptTasks(job *Job, earlier []*task) []bool {
+	keep, skipped := make([]bool, len(job.Tasks)), make([]bool, len(job.Tasks))
+	for _, t := range earlier {
+		if i, ok := job.byName[t.name]; ok && t.parent == 0 {
+			faulty := t.state == timeline.Failed.String() || t.state == timeline.Lost.String()
+			keep[i], skipped[i] = t.state == kept || t.state == timeline.Succeeded.String() || (t.ignored && faulty), t.state == timeline.Skipped.String()
+		}
+	}
+	// A task that was skipped, and will be again, changes nothing.
+	redone := make([]bool, len(job.Tasks))
+	for _, i := range job.order {
+		redone[i] = (!keep[i] && !skipped[i]) || slices.ContainsFunc(job.Tasks[i].After, func(d Dependency) bool { return redone[job.byName[d.On]] })
+		keep[i] = keep[i] && !redone[i]
+	}
+	return keep
+}
+
+// toRestart returns a job's latest run, which must have gone wrong.
+func (b *books) toRestart(job string) (number int64, tasks []*task) {
+	runs := readRuns(b.Session, "WHERE r.job = $1 AND state <> 'skipped' ORDER BY number DESC LIMIT 1", job)
+	b.Do(func() error {
+		if len(runs) == 0 {
+			return fmt.Errorf("%s has not run, so there is nothing to restart", job)
+		} else if r := runs[0]; !r.end.Known() || r.state == timeline.Succeeded.String() {
+			return fmt.Errorf("the latest run of %s, %d, is %s, so there is nothing to restart", job, r.number, r.state)
+		}
+		return nil
+	})
+	if b.Err != nil {
+		return 0, nil
+	}
+	return runs[0].number, readTasks(b.Session, "WHERE run = $1", runs[0].id)
+}
+
+// mostCounted bounds the counting of times that were missed.
+const mostCounted = 100_000
+
+// startDue starts or records each of a job's times that has come. It returns the next.
+func (b *books) startDue(job *Job, threads int, zone *time.Location) timeline.Instant {
+	settled, rule := timeline.NoTime, ""
+	b.Each("SELECT settled_ms, recurrence FROM makespan_schedule WHERE job = $1", []any{job.Name}, []any{history.Time{Instant: &settled}, &rule}, nil)
+	// Times from before the job had this recurrence were never due, unless servers that differ are passing it to and fro.
+	if rule != job.Recurrence.String() {
+		settled = max(settled, b.now.Add(-2*timeline.Second))
+	}
+	first, last, before, count := job.Recurrence.After(settled), timeline.NoTime, timeline.NoTime, 0
+	next := first
+	for ; next.Known() && next <= b.now; count++ {
+		if before, last, next = last, next, job.Recurrence.After(next); count == mostCounted {
+			next = max(next, job.Recurrence.After(b.now.Add(-timeline.Hour)))
+		}
+	}
+	missed := func(count int, upTo timeline.Instant) {
+		why := "No server was running when it was due."
+		if count > 1 {
+			why = fmt.Sprintf("No server was running when it was due, %s from %s.", phrase.Count(count, "time"), phrase.Clock(first, zone))
+		}
+		b.skip(job, upTo, why)
+	}
+	switch {
+	case count == 0:
+	case b.now.Sub(last) > timeline.Millis(job.CatchUp.Milliseconds()):
+		missed(count, last)
+	default:
+		if count > 1 {
+			missed(count-1, before)
+		}
+		if obstacle := b.obstacle(job); obstacle != "" {
+			b.skip(job, last, "It was skipped because "+obstacle+".")
+		} else {
+			b.start(start{job: job, trigger: timeline.Scheduled, due: last, threads: threads})
+		}
+	}
+	b.Exec(`INSERT INTO makespan_schedule VALUES ($1, FALSE, $2, $3) ON CONFLICT (job) DO UPDATE SET settled_ms = excluded.settled_ms, recurrence = excluded.recurrence`,
+		job.Name, int64(max(settled, last)), job.Recurrence.String())
+	return next
+}
+
+func (b *books) skip(job *Job, due timeline.Instant, why string) {
+	r := b.newRun(start{job: job, trigger: timeline.Scheduled, due: due})
+	r.state, r.cancelled = timeline.Skipped.String(), why
+	b.conclude(r)
+	b.flush(r)
+}

@@ -1,0 +1,261 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"makespan/internal/history"
+	"makespan/internal/phrase"
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+// Status is what the batch is doing.
+type Status struct {
+	At      timeline.Instant `json:"at"`
+	Servers []ServerStatus   `json:"servers"`
+	Runs    []RunStatus      `json:"runs"`
+	Jobs    []JobStatus      `json:"jobs"`
+}
+
+// ServerStatus is a server as it was last heard from.
+type ServerStatus struct {
+	Name string `json:"server"`
+	Host string `json:"host"`
+	// State is running, silent or stopped.
+	State   string           `json:"state"`
+	Seen    timeline.Instant `json:"seen_at"`
+	Threads int              `json:"threads"`
+	Busy    int              `json:"busy"`
+	// Groups is empty for a server of all.
+	Groups []string `json:"groups"`
+	Tuning string   `json:"tuning,omitempty"`
+	Fault  string   `json:"configuration_fault,omitempty"`
+
+	notice
+	onlyRun int64
+}
+
+// JobStatus is when a job is next due.
+type JobStatus struct {
+	Job  string           `json:"job"`
+	Held bool             `json:"held"`
+	Next timeline.Instant `json:"next_due_at"`
+	// LastRun is 0 if it has had none that ended.
+	LastRun   int64  `json:"last_run,omitempty"`
+	LastState string `json:"last_state,omitempty"`
+}
+
+// RunStatus is a run under way.
+type RunStatus struct {
+	Job    string           `json:"job"`
+	Run    int64            `json:"run"`
+	State  string           `json:"state"`
+	Queued timeline.Instant `json:"queued_at"`
+	Start  timeline.Instant `json:"started_at"`
+	Tasks  int              `json:"tasks"`
+	Done   int              `json:"tasks_done"`
+	// Finish is predicted. Without it, NoPrediction says why.
+	Finish       timeline.Instant `json:"predicted_finish_at"`
+	NoPrediction string           `json:"no_prediction,omitempty"`
+	Running      []RunningTask    `json:"running"`
+	Waiting      []WaitingTask    `json:"waiting"`
+}
+
+// RunningTask is an attempt under way. Usual is 0 when it is not known.
+type RunningTask struct {
+	Task    string          `json:"task"`
+	Attempt int             `json:"attempt"`
+	Server  string          `json:"server"`
+	Elapsed timeline.Millis `json:"elapsed_ms"`
+	Usual   timeline.Millis `json:"usual_ms,omitempty"`
+}
+
+// WaitingTask is a task that has yet to start, and why.
+type WaitingTask struct {
+	Task   string `json:"task"`
+	Reason string `json:"reason"`
+}
+
+// A survey is the store at one moment.
+type survey struct {
+	*history.Session
+	Status
+	zone *time.Location
+	outlook
+}
+
+// ReadStatus returns the status of every job, or of one.
+func ReadStatus(ctx context.Context, store *history.Store, settings *Settings, job string) (*Status, error) {
+	s := &survey{zone: settings.Zone, Status: Status{Servers: []ServerStatus{}, Runs: []RunStatus{}, Jobs: []JobStatus{}}}
+	err := store.Read(ctx, func(session *history.Session) {
+		s.Session, s.At = session, session.Now()
+		s.readServers()
+		runs := readRuns(session, "WHERE end_ms IS NULL ORDER BY id")
+		for _, r := range runs {
+			s.Runs = append(s.Runs, s.readRun(r))
+		}
+		s.predict()
+		s.Runs = slices.DeleteFunc(s.Runs, func(r RunStatus) bool { return job != "" && r.Job != job })
+		for _, name := range slices.Sorted(maps.Keys(settings.Jobs)) {
+			if job == "" || job == name {
+				s.Status.Jobs = append(s.Status.Jobs, s.readJob(settings.Jobs[name]))
+			}
+		}
+	})
+	return &s.Status, err
+}
+
+func (s *survey) readServers() {
+	for _, p := range readPeers(s.Session, "ORDER BY name") {
+		n := p.notice()
+		server := ServerStatus{
+			Name: p.name, Host: p.host, State: "running", Seen: p.beat, Threads: p.threads, Groups: append([]string{}, n.Groups...), Tuning: n.Tuning, Fault: n.Fault, notice: n, onlyRun: p.onlyRun,
+		}
+		if !p.alive {
+			server.State, server.Threads, server.Tuning = "stopped", 0, ""
+		} else if s.At.Sub(p.beat) > goneFor || p.isGone() {
+			server.State = "silent"
+		}
+		s.Each("SELECT count(*) FROM makespan_attempt WHERE end_ms IS NULL AND instance = $1", []any{p.instance}, []any{&server.Busy}, nil)
+		s.Servers = append(s.Servers, server)
+	}
+}
+
+func (s *survey) readJob(job *Job) JobStatus {
+	status := JobStatus{Job: job.Name, Next: timeline.NoTime}
+	if job.Recurrence != nil {
+		status.Next = job.Recurrence.After(s.At)
+	}
+	s.Each("SELECT held FROM makespan_schedule WHERE job = $1", []any{job.Name}, []any{&status.Held}, nil)
+	s.Each("SELECT number, state FROM makespan_batch_run WHERE job = $1 AND end_ms IS NOT NULL ORDER BY number DESC LIMIT 1", []any{job.Name}, []any{&status.LastRun, &status.LastState}, nil)
+	return status
+}
+
+func (s *survey) readRun(r *run) RunStatus {
+	status := RunStatus{
+		Job: r.job, Run: r.number, State: r.state, Queued: r.queued, Start: r.start, Tasks: r.tasks, Done: r.tasks - r.unsettled, Finish: timeline.NoTime,
+		Running: []RunningTask{}, Waiting: []WaitingTask{},
+	}
+	if r.cancelled != "" {
+		status.State = "cancelling"
+	} else if r.held {
+		status.State = timeline.Held.String()
+	}
+	tasks, byID, after := readTasks(s.Session, "WHERE run = $1 AND end_ms IS NULL ORDER BY remaining DESC, id", r.id), map[int64]*task{}, map[int64][]edge{}
+	for _, t := range tasks {
+		byID[t.id] = t
+	}
+	var on, id int64
+	var outcome string
+	s.Each("SELECT e.depends_on, e.task, e.outcome FROM makespan_batch_task t JOIN makespan_batch_edge e ON e.depends_on = t.id WHERE t.run = $1 AND t.end_ms IS NULL ORDER BY e.depends_on",
+		[]any{r.id}, []any{&on, &id, &outcome}, func() {
+			condition, _ := timeline.ParseCondition(outcome)
+			after[id] = append(after[id], edge{byID[on], condition})
+		})
+	open := map[int64]attemptRow{}
+	for _, a := range readAttempts(s.Session, "WHERE run = $1 AND end_ms IS NULL ORDER BY id", r.id) {
+		open[a.task] = a
+		status.Running = append(status.Running, RunningTask{a.label, a.number, a.server, s.At.Sub(a.start), cmp.Or(byID[a.task], &task{}).usual})
+	}
+	forThread := map[string]string{}
+	for _, t := range tasks {
+		reason := ""
+		switch t.state {
+		case blocked:
+			reason = waitsFor(t, after[t.id])
+		case delayed:
+			reason = fmt.Sprintf("attempt %d failed, and the next is at %s", t.attempts, phrase.Clock(t.ready, s.zone))
+		case ready:
+			if forThread[t.group] == "" {
+				forThread[t.group] = s.whyNotStarted(r, t.group)
+			}
+			reason = forThread[t.group]
+		default:
+			continue
+		}
+		status.Waiting = append(status.Waiting, WaitingTask{t.label(), reason})
+	}
+	status.NoPrediction = s.foresee(r, tasks, after, open)
+	return status
+}
+
+// An edge is a dependency on a task that has not ended.
+type edge struct {
+	on        *task
+	condition timeline.Condition
+}
+
+func waitsFor(t *task, edges []edge) string {
+	if t.parent != 0 {
+		return "it waits for the items before it"
+	}
+	var parts []string
+	for _, e := range edges[:min(len(edges), 3)] {
+		parts = append(parts, e.on.label()+" to "+[...]string{timeline.OnSuccess: "succeed", timeline.OnFailure: "fail", timeline.OnEnd: "end"}[e.condition])
+	}
+	if len(edges) > len(parts) {
+		parts = append(parts, phrase.Count(len(edges)-len(parts), "other"))
+	}
+	if t.needsAny {
+		return "it waits for " + strings.Join(parts, " or ")
+	}
+	return "it waits for " + phrase.List(parts)
+}
+
+func (s *ServerStatus) takes(r *run, group string) bool {
+	if r.foreground || s.onlyRun != 0 {
+		return s.onlyRun == r.id
+	}
+	return serves(s.Groups, group)
+}
+
+func (s *survey) whyNotStarted(r *run, group string) string {
+	switch {
+	case r.held:
+		return "the job is held"
+	case r.running >= r.concurrency:
+		return "the job is at its limit of " + phrase.Count(r.concurrency, "task") + " at once"
+	}
+	var reasons []string
+	for i := range s.Servers {
+		switch server := &s.Servers[i]; {
+		case !server.takes(r, group):
+		case server.State == "stopped":
+			reasons = append(reasons, server.Name+" is stopped")
+		case server.State == "silent":
+			reasons = append(reasons, server.Name+" has been silent for "+phrase.Duration(s.At.Sub(server.Seen)))
+		case !slices.Contains(server.Jobs, r.digest):
+			reasons = append(reasons, server.Name+" declines it, as its definition of the job differs")
+		case server.Threads == 0:
+			reasons = append(reasons, server.Name+" has no threads"+server.opensAt(s.At))
+		case server.Busy >= server.Threads:
+			reasons = append(reasons, fmt.Sprintf("%s has no thread free of %d", server.Name, server.Threads))
+		default:
+			return server.Name + " is about to take it"
+		}
+	}
+	if len(reasons) == 0 {
+		return fmt.Sprintf("no server of the group %s has been started", group)
+	}
+	return strings.Join(reasons, "; ")
+}
+
+func (n notice) plan() simulate.Plan {
+	zone, _ := time.LoadLocation(n.Zone)
+	return simulate.Plan{Zone: cmp.Or(zone, time.UTC)}
+}
+
+func (n notice) opensAt(now timeline.Instant) string {
+	for minute := n.plan().TimeOfDay(now) + 1; minute < 2*simulate.MinutesInDay; minute++ {
+		if at := minute % simulate.MinutesInDay; n.ThreadsAt(at) != 0 {
+			return fmt.Sprintf(" until %s (%s)", at, n.Zone)
+		}
+	}
+	return ""
+}
