@@ -123,8 +123,11 @@ func (b *books) asRun(r *run, tasks []*task) *timeline.Run {
 			each.Parent = first[t.parent]
 		}
 		if t.role == iterator {
-			if each.Kind, each.Start = timeline.Iterator, t.ready; t.ready.Known() {
-				each.End = t.end
+			if each.Kind, each.Start = timeline.Iterator, timeline.NoTime; t.ready.Known() && run.Start.Known() {
+				each.Start, each.End = max(t.ready, run.Start), t.end
+			}
+			if each.End.Known() {
+				each.End = max(each.End, each.Start)
 			}
 			if !t.settled() {
 				each.State = map[bool]timeline.State{true: timeline.Running, false: timeline.Queued}[t.ready.Known()]

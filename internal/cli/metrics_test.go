@@ -27,7 +27,7 @@ func TestMetricsFlags(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := "no report"
-		if r, err := f.report(t.Context(), console{stderr: io.Discard}, nil, &readFlags{}, time.UTC, 0); err != nil {
+		if r, err := f.report(t.Context(), console{stderr: io.Discard}, nil, nil, &readFlags{}, time.UTC, 0); err != nil {
 			got = err.Error()
 		} else if r != nil {
 			got = "candidates:"
