@@ -51,8 +51,8 @@ type dialect interface {
 	lock(ctx context.Context, s *Store, key int64) (release func(), err error)
 	// clock is the present in milliseconds, on the database's clock.
 	clock() string
-	// brief is a statement that ends the transaction if its process falls silent, where that can be done.
-	brief() string
+	// brief returns WriteBriefly's settings, for before the transaction and for its start.
+	brief() (before, first string)
 	// prepareToWrite runs once the store is known to be of our version.
 	prepareToWrite(ctx context.Context, db *sql.DB) error
 	// insert adds rows in bulk. Values holds them one after the other.

@@ -51,8 +51,8 @@ func (postgres) exists() string {
 func (postgres) clock() string {
 	return "CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)"
 }
-func (postgres) brief() string {
-	return "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL jit = off"
+func (postgres) brief() (before, first string) {
+	return "", "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL jit = off"
 }
 
 func (postgres) lockSchema(ctx context.Context, tx *sql.Tx) error {

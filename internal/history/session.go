@@ -92,8 +92,10 @@ func (s *Store) Write(ctx context.Context, use func(*Session)) error {
 }
 
 // WriteBriefly is Write for a process that others depend on: if it freezes, PostgreSQL takes the lock back in seconds.
+// Its commit survives a power cut on SQLite too.
 func (s *Store) WriteBriefly(ctx context.Context, use func(*Session)) error {
-	return s.update(ctx, s.dialect.brief(), inSession(ctx, use))
+	before, first := s.dialect.brief()
+	return s.update(ctx, before, first, inSession(ctx, use))
 }
 
 func inSession(ctx context.Context, use func(*Session)) func(*Tx) error {

@@ -64,8 +64,8 @@ func (sqlite) exists() string {
 	return "SELECT count(*) FROM sqlite_master WHERE name = 'makespan_store'"
 }
 
-func (sqlite) clock() string { return "CAST(round(unixepoch('subsec') * 1000) AS INTEGER)" }
-func (sqlite) brief() string { return "" }
+func (sqlite) clock() string                 { return "CAST(round(unixepoch('subsec') * 1000) AS INTEGER)" }
+func (sqlite) brief() (before, first string) { return "PRAGMA synchronous = full", "" }
 
 // Every writing transaction locks the whole file.
 func (sqlite) lockSchema(context.Context, *sql.Tx) error { return nil }

@@ -33,13 +33,16 @@ func (s *Store) View(ctx context.Context, use func(*Tx) error) error {
 }
 
 // Update runs use in a transaction that holds the store's lock, and commits unless it fails.
-func (s *Store) Update(ctx context.Context, use func(*Tx) error) error { return s.update(ctx, "", use) }
+func (s *Store) Update(ctx context.Context, use func(*Tx) error) error {
+	return s.update(ctx, "", "", use)
+}
 
-func (s *Store) update(ctx context.Context, first string, use func(*Tx) error) error {
+// update runs one statement before the transaction and another first in it, unless they are empty.
+func (s *Store) update(ctx context.Context, before, first string, use func(*Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	jobs, steps := map[timeline.Job]int64{}, map[int64]struct{}{}
-	err := s.transact(ctx, false, func(tx *Tx) error {
+	err := s.transactAfter(ctx, before, false, func(tx *Tx) error {
 		if first != "" {
 			if _, err := tx.ExecContext(ctx, first); err != nil {
 				return err
@@ -66,11 +69,20 @@ func (s *Store) update(ctx context.Context, first string, use func(*Tx) error) e
 }
 
 func (s *Store) transact(ctx context.Context, readOnly bool, use func(*Tx) error) error {
+	return s.transactAfter(ctx, "", readOnly, use)
+}
+
+func (s *Store) transactAfter(ctx context.Context, before string, readOnly bool, use func(*Tx) error) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
+	if before != "" {
+		if _, err := conn.ExecContext(ctx, before); err != nil {
+			return err
+		}
+	}
 	options := &sql.TxOptions{}
 	if readOnly {
 		options = &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}
