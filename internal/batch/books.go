@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"makespan/internal/alert"
 	"makespan/internal/history"
@@ -80,15 +81,23 @@ func (site Site) change(ctx context.Context, self string, watcher *alert.Watcher
 	return events, nil
 }
 
-// toWake returns the other servers that have a thread free while a task is ready, or an attempt to cancel.
+// toWake returns the other servers that have an attempt to cancel, or a thread free for a task that is ready.
 func (b *books) toWake(self string) (servers []string) {
-	var name string
-	b.Each(`SELECT name FROM makespan_server s WHERE alive AND name <> $1 AND (
-		EXISTS (SELECT 1 FROM makespan_attempt a JOIN makespan_batch_run r ON r.id = a.run WHERE a.end_ms IS NULL AND a.instance = s.instance AND r.cancelled <> '')
-		OR (only_run IS NULL AND threads > (SELECT count(*) FROM makespan_attempt a WHERE a.end_ms IS NULL AND a.instance = s.instance)
-			AND EXISTS (SELECT 1 FROM makespan_batch_run r WHERE r.end_ms IS NULL AND NOT r.foreground AND r.running < r.concurrency
-				AND (SELECT min(task_group) FROM makespan_batch_task t WHERE t.run = r.id AND t.state = 'ready') IS NOT NULL)))`,
-		[]any{self}, []any{&name}, func() { servers = append(servers, name) })
+	const attempts = "FROM makespan_attempt a JOIN makespan_batch_run r ON r.id = a.run WHERE a.end_ms IS NULL AND a.instance = makespan_server.instance"
+	for _, p := range readPeers(b.Session, "WHERE alive AND name <> $1 AND EXISTS (SELECT 1 "+attempts+" AND r.cancelled <> '')", self) {
+		servers = append(servers, p.name)
+	}
+	idle := readPeers(b.Session, "WHERE alive AND name <> $1 AND only_run IS NULL AND threads > (SELECT count(*) "+attempts+")", self)
+	if len(idle) == 0 {
+		return servers
+	}
+	queues, _ := b.queues(opening{knows: func(string) bool { return true }})
+	for _, p := range idle {
+		groups := sync.OnceValue(func() []string { return p.notice().Groups })
+		if slices.ContainsFunc(queues, func(q queue) bool { return serves(groups(), q.group) }) {
+			servers = append(servers, p.name)
+		}
+	}
 	return servers
 }
 

@@ -51,8 +51,10 @@ func (postgres) exists() string {
 func (postgres) clock() string {
 	return "CAST(floor(extract(epoch FROM clock_timestamp()) * 1000) AS BIGINT)"
 }
+
+// A queue's tables grow and shrink faster than their statistics follow, so plans are held to their indexes.
 func (postgres) brief() (before, first string) {
-	return "", "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL jit = off"
+	return "", "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off"
 }
 
 func (postgres) lockSchema(ctx context.Context, tx *sql.Tx) error {

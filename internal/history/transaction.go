@@ -110,12 +110,34 @@ func viewed[T any](ctx context.Context, s *Store, read func(*Tx) (T, error)) (fo
 // LastChange returns the last change number given out. The transaction must be one that writes.
 func (t *Tx) LastChange() int64 { return t.change }
 
-func (t *Tx) statement(ctx context.Context, query string) (statement *sql.Stmt, err error) {
-	if statement = t.prepared[query]; statement == nil {
-		statement, err = t.PrepareContext(ctx, query)
-		t.prepared[query] = statement
+// A statement is a query that is ready for its arguments.
+type statement interface {
+	ExecContext(ctx context.Context, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, args ...any) (*sql.Rows, error)
+}
+
+// cachedStatement leaves preparing to PostgreSQL's driver, which does it once for each connection.
+type cachedStatement struct {
+	tx    *sql.Tx
+	query string
+}
+
+func (c cachedStatement) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return c.tx.ExecContext(ctx, c.query, args...)
+}
+
+func (c cachedStatement) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return c.tx.QueryContext(ctx, c.query, args...)
+}
+
+func (t *Tx) statement(ctx context.Context, query string) (_ statement, err error) {
+	if t.store.dialect == (postgres{}) {
+		return cachedStatement{t.Tx, query}, nil
 	}
-	return statement, err
+	if t.prepared[query] == nil {
+		t.prepared[query], err = t.PrepareContext(ctx, query)
+	}
+	return t.prepared[query], err
 }
 
 // Exec runs a statement, which is prepared once. It takes no cancellation of its own: the transaction has it, and
