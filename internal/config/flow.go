@@ -102,6 +102,7 @@ func LoadFlow(path string) (*flow.Flow, error) {
 	r := flowReader{Resolver: &Resolver{folder: filepath.Dir(path)}, databases: map[string]*sqldb.Database{}}
 	if r.Err = decode(text, &r.flowFile); r.Err == nil {
 		f := r.flow(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		r.checkFiles(path, f)
 		if f.Digest = fmt.Sprintf("%x", sha256.Sum256(text)); r.Err == nil {
 			return f, nil
 		}
@@ -158,6 +159,30 @@ func (r *flowReader) flow(stem string) *flow.Flow {
 		}
 	}
 	return f
+}
+
+// checkFiles refuses a flow that would write over a file that it needs.
+func (r *flowReader) checkFiles(path string, f *flow.Flow) {
+	used := [][2]string{{"the flow file", path}}
+	for address := range r.databases {
+		if file, ok := strings.CutPrefix(address, "sqlite:"); ok {
+			used = append(used, [2]string{"a database of the flow", file})
+		}
+	}
+	for _, written := range [][2]string{{"destination.file", f.Destination.File}, {"rejects", f.Rejects}} {
+		for _, other := range used {
+			if written[1] != "" && isOneFile(written[1], other[1]) {
+				r.fail(written[0], "is also %s; name another file", other[0])
+			}
+		}
+		used = append(used, written)
+	}
+}
+
+func isOneFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return filepath.Clean(a) == filepath.Clean(b) || os.SameFile(first, second)
 }
 
 func (r *flowReader) database(key string, own Value) *sqldb.Database {
