@@ -27,6 +27,8 @@ type source struct {
 	by int
 	// byValue gives each value of it a partition.
 	byValue bool
+	// united is set for a union on SQLite, whose arms may each convert a cut to another type.
+	united bool
 }
 
 // Division cuts a source into ranges, which hold every record once, even one that is added later.
@@ -71,6 +73,13 @@ func describeSource(ctx context.Context, c connections, f *Flow) (*source, error
 	} else if len(s.key) > 0 {
 		s.by = s.key[0]
 	}
+	if s.Dialect == sqldb.SQLite && s.by >= 0 {
+		plan, err := conn.All(ctx, "EXPLAIN QUERY PLAN SELECT * FROM "+s.From+" AS r")
+		if err != nil {
+			return nil, s.database.Explain(err)
+		}
+		s.united = slices.ContainsFunc(plan, func(step record.Row) bool { return strings.Contains(step[3].Text, "UNION") })
+	}
 	return s, nil
 }
 
@@ -79,8 +88,20 @@ func (s *source) ranged() string {
 	if f := s.Fields[s.by]; s.Dialect == sqldb.MySQL && (f.Origin.Type == "ENUM" || f.Origin.Type == "SET") {
 		return "CONCAT(" + s.Column("r", s.by) + ")"
 	}
-	return s.Column("r", s.by)
+	return map[bool]string{true: "+"}[s.united] + s.Column("r", s.by)
 }
+
+// cuttable is what cuts are taken from. MySQL sorts by only the start of a long value, and cuts out of order would overlap.
+func (s *source) cuttable() string {
+	name := s.Fields[s.by].Origin.Type
+	if s.Dialect == sqldb.MySQL && (strings.HasPrefix(name, "VAR") || strings.HasSuffix(name, "TEXT") || strings.HasSuffix(name, "BLOB")) {
+		return "LEFT(" + s.ranged() + ", 200)"
+	}
+	return s.ranged()
+}
+
+// A plain IS NULL also holds for MySQL's zero dates and PostgreSQL's rows of NULLs, which are in a range too.
+var isNull = [...]string{sqldb.Postgres: " IS NOT DISTINCT FROM NULL", sqldb.MySQL: " <=> NULL", sqldb.SQLServer: " IS NULL", sqldb.SQLite: " IS NULL"}
 
 // divide cuts the source for a number of threads, into about as many partitions at most.
 func (s *source) divide(ctx context.Context, c connections, threads int, most int64) (Division, error) {
@@ -112,7 +133,7 @@ func (s *source) divide(ctx context.Context, c connections, threads int, most in
 	var cuts record.Row
 	if items > step || s.byValue {
 		err = conn.Each(ctx, fmt.Sprintf("SELECT %sv FROM (SELECT v, ROW_NUMBER() OVER (ORDER BY v) - 1 AS n FROM (SELECT %s%s AS v FROM %s AS r WHERE %[3]s IS NOT NULL) AS r) AS r WHERE n %% %[5]d = 0 AND n > 0 ORDER BY n",
-			map[bool]string{true: "+"}[s.Dialect == sqldb.SQLite], distinct, s.ranged(), s.From, step), nil, func(row record.Row) error {
+			map[bool]string{true: "+"}[s.Dialect == sqldb.SQLite], distinct, s.cuttable(), s.From, step), nil, func(row record.Row) error {
 			cuts = append(cuts, row[0])
 			return nil
 		})
@@ -128,10 +149,14 @@ func (s *source) read(ctx context.Context, c connections, cuts record.Row, parti
 	var conditions, order []string
 	var args []any
 	compare := func(operator string, cut record.Value) {
-		conditions = append(conditions, s.ranged()+operator+s.Dialect.Parameter(&args, s.Fields[s.by], cut))
+		parameter := s.Dialect.Parameter(&args, s.Fields[s.by], cut)
+		if s.Dialect == sqldb.Postgres {
+			parameter = "CAST(" + parameter + " AS " + s.Fields[s.by].Origin.Type + ")"
+		}
+		conditions = append(conditions, s.ranged()+operator+parameter)
 	}
 	if partition > len(cuts) {
-		conditions = append(conditions, s.ranged()+" IS NULL")
+		conditions = append(conditions, s.ranged()+isNull[s.Dialect])
 	} else if partition > 0 {
 		compare(" >= ", cuts[partition-1])
 	}

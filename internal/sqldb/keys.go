@@ -22,7 +22,7 @@ func (m *Matcher) keysAsTable(keys []record.Row, args *[]any) string {
 		switch d {
 		case Postgres:
 			*args = append(*args, postgresArray(keys, i))
-			declared = append(declared, fmt.Sprintf("unnest(CAST($%d AS %s[]))", len(*args), k.sentAs))
+			declared = append(declared, fmt.Sprintf("unnest(CAST($%d AS %s[]))", len(*args), map[bool]string{true: "text", false: k.sentAs}[k.isArray()]))
 		case MySQL:
 			declared = append(declared, fmt.Sprintf("%s %s PATH '$[%d]'", name, strings.Replace(k.sentAs, "VARCHAR", mysqlText(keys, i), 1), i+1))
 		case SQLServer:
@@ -51,6 +51,9 @@ func (m *Matcher) keysAsTable(keys []record.Row, args *[]any) string {
 	}
 	return fmt.Sprintf("(SELECT value ->> 0 AS n, %s FROM json_each(?) AS u LIMIT -1 OFFSET 0) AS u", list)
 }
+
+// isArray is set for a key that is sent as text, since PostgreSQL has no arrays of arrays.
+func (k *keyColumn) isArray() bool { return strings.HasSuffix(k.sentAs, "[]") }
 
 // mysqlText is short enough to be indexed wherever the keys are.
 func mysqlText(keys []record.Row, column int) string {

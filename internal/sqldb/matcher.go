@@ -127,7 +127,11 @@ func (m *Matcher) join(outer, how, inner, sign string) string {
 func (m *Matcher) on(sign string) string {
 	var conditions []string
 	for i, k := range m.columns {
-		conditions = append(conditions, fmt.Sprintf("%s%s = u.k%d", sign, k.left, i))
+		key := fmt.Sprint("u.k", i)
+		if k.isArray() {
+			key = "CAST(" + key + " AS " + k.sentAs + ")"
+		}
+		conditions = append(conditions, sign+k.left+" = "+key)
 	}
 	return strings.Join(conditions, " AND ")
 }
