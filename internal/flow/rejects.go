@@ -1,11 +1,14 @@
 package flow
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -63,6 +66,37 @@ func (r *rejects) describe(fields []record.Field, row record.Row) string {
 		return "a record"
 	}
 	return "the record with " + phrase.List(parts)
+}
+
+// skipSaved keeps save from repeating the lines of a run that saved them and then failed. Each line names its run.
+func (r *rejects) skipSaved() {
+	if len(r.lines) == 0 {
+		return
+	}
+	file, err := os.Open(r.flow.Rejects)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	unsaved := map[string]int{}
+	for _, line := range r.lines {
+		unsaved[string(line)]++
+	}
+	scanner := bufio.NewScanner(file)
+	for scanner.Buffer(nil, math.MaxInt); scanner.Scan(); {
+		if line := scanner.Text(); unsaved[line] > 0 {
+			unsaved[line]--
+		}
+	}
+	var saved, rest []json.RawMessage
+	for _, line := range r.lines {
+		if unsaved[string(line)]--; unsaved[string(line)] < 0 {
+			saved = append(saved, line)
+		} else {
+			rest = append(rest, line)
+		}
+	}
+	r.lines, r.saved = slices.Concat(saved, rest), len(saved)
 }
 
 // save adds to the file, which keeps those of earlier runs.

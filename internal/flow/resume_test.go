@@ -3,6 +3,8 @@ package flow_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -74,5 +76,34 @@ func TestResumingAfterALostConnection(t *testing.T) {
 	result, _ := s.run(text)
 	if counts := s.query("SELECT count(*), count(DISTINCT id) FROM result")[0]; result.Resumed == 0 || counts[0].Text != "3999" || counts[1].Text != "3999" {
 		t.Errorf("%v after %+v", counts, result)
+	}
+}
+
+func TestCorrectedRecordsAreReadAgain(t *testing.T) {
+	onEach(t, func(s *site) {
+		s.exec("CREATE TABLE p (id int PRIMARY KEY, n int)", "CREATE TABLE result (id int, n int CHECK (n > 0))")
+		s.fill("p", 2000, func(n int) string { return fmt.Sprint(n, ", 1") })
+		for _, rest := range []string{"max_rejects: 1\nsteps: [filter: 1 / n != 0]", "destination: {table: result}"} {
+			text := "source: {table: p}\nthreads: 1\n" + rest
+			s.exec("UPDATE p SET n = 0 WHERE id IN (1, 2000)")
+			if result, err := flow.Run(s.Context(), s.load(text), flow.Options{}); err == nil || result.Resumable {
+				s.Errorf("%s: %v", rest, err)
+			}
+			s.exec("UPDATE p SET n = 1")
+			if result, _ := s.run(text); result.Written != 2000 {
+				s.Errorf("%s: %+v", rest, result)
+			}
+		}
+	})
+}
+
+func TestResumingAfterFailingToPublish(t *testing.T) {
+	s := newSite(t, sqldbtest.SQLite(t))
+	s.thousands()
+	obstacle := filepath.Join(s.folder, "out.jsonl")
+	s.interrupt(composed, flow.Options{}, func(func()) { _ = os.Mkdir(obstacle, 0o700) })
+	_ = os.Remove(obstacle)
+	if result, got := s.run(composed); result.Resumed != result.Partitions || result.Rejected != 1 || len(got) != 3999 || len(s.lines("flow.rejects.jsonl")) != 1 {
+		t.Errorf("%+v, with the rejects %s", result, s.lines("flow.rejects.jsonl"))
 	}
 }

@@ -141,20 +141,26 @@ func (r *runner) run(ctx context.Context) error {
 			r.Read, r.Written, r.Resumable = r.Read+t.Read, r.Written+t.Written, len(r.source.key) > 0
 		}
 	}
-	if r.Rejected = r.rejects.count(); err == nil || errors.Is(err, errTooManyRejects) {
+	spoilt := errors.Is(err, errTooManyRejects)
+	if r.Rejected = r.rejects.count(); err == nil || spoilt {
 		err = cmp.Or(r.rejects.save(), err)
 	}
-	if err != nil {
-		return err
-	}
-	return r.diary.task("publish", func() (int64, error) {
-		err := r.sink.Finish(ctx, r.Partitions, func(row record.Row, reason error) error {
-			r.Written, r.Rejected = r.Written-1, r.Rejected+1
-			_, err := r.rejects.add(writeStage, r.fields, row, reason)
-			return cmp.Or(r.rejects.save(), err)
+	if err == nil {
+		err = r.diary.task("publish", func() (int64, error) {
+			err := r.sink.Finish(ctx, r.Partitions, func(row record.Row, reason error) error {
+				r.Written, r.Rejected = r.Written-1, r.Rejected+1
+				_, err := r.rejects.add(writeStage, r.fields, row, reason)
+				spoilt = err != nil
+				return cmp.Or(r.rejects.save(), err)
+			})
+			return r.Written, err
 		})
-		return r.Written, err
-	})
+	}
+	if spoilt {
+		// The finished partitions hold the bad records, so a run that went on from them would not see them corrected.
+		r.Resumable, err = false, errors.Join(err, r.sink.Discard())
+	}
+	return err
 }
 
 func (r *runner) plan(ctx context.Context, c connections) (err error) {
@@ -228,6 +234,7 @@ func (r *runner) resume(identity string) bool {
 			r.rejects.lines = append(r.rejects.lines, t.Rejects...)
 		}
 	}
+	r.rejects.skipSaved()
 	return true
 }
 

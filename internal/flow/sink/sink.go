@@ -46,11 +46,10 @@ type Sink struct {
 	destination destination
 	work        *workFolder
 	// layout changes with whatever would make earlier parts unreadable.
-	layout   string
-	earlier  savedPlan
-	notes    map[int][]byte
-	token    string
-	appended bool
+	layout  string
+	earlier savedPlan
+	notes   map[int][]byte
+	token   string
 	// rowSize is the latest mean, from which Encode sizes its buffer.
 	rowSize atomic.Int64
 }
@@ -74,7 +73,7 @@ func Open(ctx context.Context, o Options) (_ *Sink, err error) {
 	if err = s.recall(); err == nil && o.File != "" {
 		s.destination, err = openFile(o, s.work.path)
 	} else if err == nil {
-		s.destination, s.appended, err = openTable(ctx, o, s.token)
+		s.destination, err = openTable(ctx, o, s.token)
 	}
 	if err != nil {
 		s.Close()
@@ -104,13 +103,16 @@ func (s *Sink) recall() error {
 // it committed. To resume it, write the other parts without calling Begin.
 func (s *Sink) Earlier() (plan []byte, notes map[int][]byte) { return s.earlier.Plan, s.notes }
 
-func (s *Sink) forget() { s.earlier, s.notes, s.token, s.appended = savedPlan{}, nil, "", false }
+// Discard removes the plan and its parts.
+func (s *Sink) Discard() error {
+	s.earlier, s.notes, s.token = savedPlan{}, nil, ""
+	return s.work.clear()
+}
 
 // Begin discards anything earlier, and saves the plan.
 func (s *Sink) Begin(plan []byte) error {
-	s.forget()
 	saved := savedPlan{Layout: s.layout, Token: newToken(), Plan: append([]byte{}, plan...)}
-	if err := s.work.clear(); err != nil {
+	if err := s.Discard(); err != nil {
 		return err
 	}
 	if err := s.work.writePlan(saved); err != nil {
@@ -147,8 +149,7 @@ func (s *Sink) Finish(ctx context.Context, parts int, reject func(row record.Row
 	if err := s.destination.publish(ctx, list, reject); err != nil {
 		return err
 	}
-	s.forget()
-	if err := s.work.clear(); err != nil {
+	if err := s.Discard(); err != nil {
 		return fmt.Errorf("the records are published, but the work folder remains: %w", err)
 	}
 	s.Close()

@@ -14,13 +14,13 @@ type tableDestination struct{ Options }
 
 var errHasRows = errors.New("it has rows; set the mode to append or replace")
 
-// openTable rehearses a load of no rows, which finds missing columns and privileges before the flow is run. It also
-// reports whether the load with a token has been committed.
-func openTable(ctx context.Context, o Options, token string) (t *tableDestination, loaded bool, err error) {
-	t = &tableDestination{o}
-	err = t.connected(ctx, func(l *load) (err error) {
+// openTable rehearses a load of no rows, which finds missing columns and privileges before the flow is run. There is
+// nothing to rehearse if the load with the token has been committed.
+func openTable(ctx context.Context, o Options, token string) (*tableDestination, error) {
+	t := &tableDestination{o}
+	err := t.connected(ctx, func(l *load) error {
 		if o.Mode == Append {
-			if loaded, err = l.hasToken(ctx, token); err != nil || loaded {
+			if loaded, err := l.hasToken(ctx, token); err != nil || loaded {
 				return err
 			}
 		}
@@ -29,7 +29,7 @@ func openTable(ctx context.Context, o Options, token string) (t *tableDestinatio
 	if errors.Is(err, errHasRows) && token != "" {
 		err = fmt.Errorf("%w (the last run was cut short, perhaps just after it loaded them)", err)
 	}
-	return t, loaded, err
+	return t, err
 }
 
 func (t *tableDestination) appendRow(data []byte, row record.Row) ([]byte, error) {
