@@ -149,6 +149,7 @@ func TestMistakesAreNamedBeforeAnythingIsWritten(t *testing.T) {
 		s.customers()
 		for text, want := range map[string]string{
 			"source: {table: 'customer; DROP TABLE account'}":                                                    "source: ",
+			"source: {table: account}\nsteps: [filter: id < 12]\ndestination: {table: account, mode: replace}":   "the source's own table",
 			"source: {table: customer, partition_key: nope}":                                                     `partition_key: there is no "nope" among id, name, region`,
 			"source: {table: customer}\nsteps: [merge: {table: account, match: {customer_id: id}}]":              "step 1: the record already has a field called id",
 			"source: {table: customer}\nsteps: [compose: {table: account, match: {id: customer_id}}]":            `there is no "customer_id"`,

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -167,6 +168,9 @@ func (r *runner) plan(ctx context.Context, c connections) (err error) {
 	d := r.Destination
 	if d.File == "" && d.Table == "" {
 		return errors.New("the flow needs a destination, such as {file: result.jsonl}")
+	}
+	if s := r.Source; d.Mode == sink.Replace && d.Database == s.Database && (d.Table == s.Name || s.Database.Dialect == sqldb.SQLite && strings.EqualFold(d.Table, s.Name)) {
+		return errors.New("the destination is the source's own table, whose rows replace would delete; write to another")
 	}
 	if r.source, err = describeSource(ctx, c, r.Flow); err != nil {
 		return fmt.Errorf("source: %w", err)
