@@ -24,14 +24,15 @@ type attemptRow struct {
 	task, rows        int64
 	number            int
 	label, server     string
+	instance          string
 	state, message    string
 	ready, start, end timeline.Instant
 }
 
 func readAttempts(s *history.Session, clauses string, args ...any) (attempts []attemptRow) {
 	var a attemptRow
-	s.Each("SELECT task, coalesce(row_count, -1), number, label, server, state, message, ready_ms, start_ms, end_ms FROM makespan_attempt "+clauses, args,
-		[]any{&a.task, &a.rows, &a.number, &a.label, &a.server, &a.state, &a.message, &a.ready, &a.start, history.Time{Instant: &a.end}}, func() { attempts = append(attempts, a) })
+	s.Each("SELECT task, coalesce(row_count, -1), number, label, server, instance, state, message, ready_ms, start_ms, end_ms FROM makespan_attempt "+clauses, args,
+		[]any{&a.task, &a.rows, &a.number, &a.label, &a.server, &a.instance, &a.state, &a.message, &a.ready, &a.start, history.Time{Instant: &a.end}}, func() { attempts = append(attempts, a) })
 	return attempts
 }
 
@@ -91,6 +92,7 @@ func (b *books) put(r *run, run *timeline.Run) {
 func (b *books) asRun(r *run, tasks []*task) *timeline.Run {
 	run := timeline.NewRun(Scheduler)
 	run.Job, run.ID, run.Version, run.Message, run.HasDependencies = historyJob(r.job), strconv.FormatInt(r.number, 10), r.digest, r.cancelled, true
+	run.Origin = "makespan batch"
 	run.Trigger, _ = timeline.ParseTrigger(r.trigger)
 	run.State, _ = timeline.ParseState(r.state)
 	if run.Due, run.Queued, run.Start, run.End = r.due, r.queued, r.start, r.end; !r.end.Known() {
@@ -109,11 +111,12 @@ func (b *books) asRun(r *run, tasks []*task) *timeline.Run {
 	}
 	var labeller timeline.Labeller
 	first, last, listerOf := map[int64]int32{}, map[int64]int32{}, map[int64]int32{}
+	ignored := map[int64]bool{}
 	needs := func(task, on int32, condition timeline.Condition) {
 		run.Dependencies = append(run.Dependencies, timeline.Dependency{Task: task, On: on, Condition: condition})
 	}
 	for _, t := range tasks {
-		if t.state == kept {
+		if ignored[t.id] = t.ignored; t.state == kept || t.state == excused {
 			continue
 		}
 		each := timeline.NewTask()
@@ -130,7 +133,9 @@ func (b *books) asRun(r *run, tasks []*task) *timeline.Run {
 				each.End = max(each.End, each.Start)
 			}
 			if !t.settled() {
-				each.State = map[bool]timeline.State{true: timeline.Running, false: timeline.Queued}[t.ready.Known()]
+				each.State = map[bool]timeline.State{true: timeline.Running, false: timeline.Queued}[each.Start.Known()]
+			} else if !each.Start.Known() && each.State == timeline.Succeeded {
+				each.State = timeline.Skipped // It had no items, in a run that has not started.
 			}
 		}
 		first[t.id] = int32(len(run.Tasks))
@@ -158,8 +163,8 @@ func (b *books) asRun(r *run, tasks []*task) *timeline.Run {
 		condition, _ := timeline.ParseCondition(outcome)
 		from, hasFrom := last[on]
 		if to, hasTo := first[task]; hasFrom && hasTo {
-			if run.Tasks[from].State.Faulty() && run.Tasks[to].Start.Known() && condition == timeline.OnSuccess && !run.Tasks[to].NeedsAny {
-				condition = timeline.OnEnd // The failure was ignored.
+			if ignored[on] && run.Tasks[from].State.Faulty() && condition == timeline.OnSuccess {
+				condition = timeline.OnEnd
 			}
 			needs(to, from, condition)
 		}

@@ -55,13 +55,7 @@ func (b *books) obstacle(job *Job) string {
 // start makes a run, and readies its first tasks.
 func (b *books) start(s start) *run {
 	r, job := b.newRun(s), s.job
-	estimates, keep := b.estimate(job, s.threads), keptTasks(job, s.earlier)
-	done := map[string][]string{}
-	for _, t := range s.earlier {
-		if t.role == item && (t.state == kept || t.state == timeline.Succeeded.String()) {
-			done[t.name] = append(done[t.name], t.item)
-		}
-	}
+	estimates, past := b.estimate(job, s.threads), carryOver(job, s.earlier)
 	firstID := b.lastID + 1
 	var rows, edges []any
 	var first []*task
@@ -75,29 +69,33 @@ func (b *books) start(s start) *run {
 		}
 		if d.iterates() {
 			l := loop{Role: item, Items: d.Items, Lists: d.lists(), Concurrent: d.Concurrent, Usual: estimates.items[d.Name]}
-			// Items are done again if anything before them is.
-			if !slices.ContainsFunc(d.After, func(on Dependency) bool { return !keep[job.byName[on.On]] }) {
-				l.Done = done[d.Name]
-			}
-			if d.Spread > 0 {
+			if l.Done = past[i].done; d.Spread > 0 {
 				l.Role, l.Concurrent = share, true
+				// Divided afresh, the parts that are left would not fit those that are done.
+				if len(l.Done) > 0 {
+					l.Items, l.Lists = past[i].shares, false
+				}
 			}
 			text, _ := json.Marshal(l)
 			t.role, t.item = iterator, string(text)
 		}
+		var own []any
 		for _, on := range d.After {
 			switch at := job.byName[on.On]; {
-			case !keep[at]:
-				edges = append(edges, firstID+int64(at), t.id, on.Condition.String())
-			case on.Condition == timeline.OnFailure:
+			case past[at].state == "":
+				own = append(own, firstID+int64(at), t.id, on.Condition.String())
+			case on.Condition == timeline.OnFailure && past[at].state == kept:
 				t.spare--
 			default:
 				t.needs--
 			}
 		}
+		if t.needs > 0 {
+			edges = append(edges, own...)
+		}
 		switch {
-		case keep[i]:
-			t.state, t.end = kept, b.now
+		case past[i].state != "":
+			t.state, t.end = past[i].state, b.now
 		case t.needs <= 0 && t.role == plain:
 			t.state, t.ready, t.needs = ready, b.now, 0
 		case t.needs <= 0:
@@ -105,7 +103,7 @@ func (b *books) start(s start) *run {
 		case t.spare < 0:
 			t.state, first = timeline.Skipped.String(), append(first, t)
 		}
-		if rows = append(rows, t.values()...); !keep[i] {
+		if rows = append(rows, t.values()...); past[i].state == "" {
 			r.tasks++
 		}
 	}
@@ -122,22 +120,56 @@ func (b *books) start(s start) *run {
 	return r
 }
 
-// keptTasks says which tasks a restart need not do again: those that succeeded after nothing that it does do again.
-func keptTasks(job *Job, earlier []*task) []bool {
-	keep, skipped := make([]bool, len(job.Tasks)), make([]bool, len(job.Tasks))
+// A legacy is what a restart takes over of one task.
+type legacy struct {
+	// state is kept or excused if the task need not be done again.
+	state string
+	// done are its items or shares that need not, and shares are all that its flow was divided into.
+	done, shares []string
+}
+
+// carryOver says what a restart need not do again: what succeeded after nothing that it does do again.
+func carryOver(job *Job, earlier []*task) []legacy {
+	past, skipped := make([]legacy, len(job.Tasks)), make([]bool, len(job.Tasks))
 	for _, t := range earlier {
-		if i, ok := job.byName[t.name]; ok && t.parent == 0 {
-			faulty := t.state == timeline.Failed.String() || t.state == timeline.Lost.String()
-			keep[i], skipped[i] = t.state == kept || t.state == timeline.Succeeded.String() || (t.ignored && faulty), t.state == timeline.Skipped.String()
+		i, ok := job.byName[t.name]
+		if !ok {
+			continue
+		}
+		p, d := &past[i], job.Tasks[i]
+		state, _ := timeline.ParseState(t.state)
+		role := map[bool]string{true: share, false: item}[d.Spread > 0]
+		switch {
+		case t.role == role:
+			if state == timeline.Succeeded {
+				p.done = append(p.done, t.item)
+			}
+			if role == share && !slices.Contains(p.shares, t.item) {
+				p.shares = append(p.shares, t.item)
+			}
+		case t.parent != 0:
+		case t.state == kept || state == timeline.Succeeded:
+			p.state = kept
+		case t.state == excused || (t.ignored && state.Faulty()):
+			p.state = excused
+		default:
+			// That run may itself have been a restart, and have ended before it came to the items.
+			if skipped[i] = state == timeline.Skipped; t.role == iterator {
+				if l := t.loop(); l.Role == role {
+					p.done, p.shares = l.Done, l.Items
+				}
+			}
 		}
 	}
-	// A task that was skipped, and will be again, changes nothing.
 	redone := make([]bool, len(job.Tasks))
 	for _, i := range job.order {
-		redone[i] = (!keep[i] && !skipped[i]) || slices.ContainsFunc(job.Tasks[i].After, func(d Dependency) bool { return redone[job.byName[d.On]] })
-		keep[i] = keep[i] && !redone[i]
+		if slices.ContainsFunc(job.Tasks[i].After, func(d Dependency) bool { return redone[job.byName[d.On]] }) {
+			past[i], skipped[i] = legacy{}, false
+		}
+		// A task that was skipped, and will be again, changes nothing.
+		redone[i] = past[i].state == "" && !skipped[i]
 	}
-	return keep
+	return past
 }
 
 // toRestart returns a job's latest run, which must have gone wrong.
@@ -154,7 +186,7 @@ func (b *books) toRestart(job string) (number int64, tasks []*task) {
 	if b.Err != nil {
 		return 0, nil
 	}
-	return runs[0].number, readTasks(b.Session, "WHERE run = $1", runs[0].id)
+	return runs[0].number, readTasks(b.Session, "WHERE run = $1 ORDER BY id", runs[0].id)
 }
 
 // mostCounted bounds the counting of times that were missed.

@@ -8,7 +8,7 @@ import (
 	"makespan/internal/timeline"
 )
 
-// A task's state is one of these until it ends, and then the name of a timeline.State, or kept.
+// A task's state is one of these until it ends, and then the name of a timeline.State, or kept or excused.
 const (
 	blocked = "blocked" // by its dependencies
 	delayed = "delayed" // until its next attempt
@@ -16,6 +16,7 @@ const (
 	running = "running"
 	looping = "looping" // until its items have ended
 	kept    = "kept"    // it succeeded in the run that this one restarts
+	excused = "excused" // it failed there, and that was ignored
 )
 
 // The roles of tasks. An iterator runs nothing itself.
@@ -138,7 +139,7 @@ func (b *books) addChildren(parent *task, role string, items []string, l loop) {
 		if t.usual = l.Usual[t.label()]; l.Concurrent && role != lister {
 			t.remaining += t.usual - parent.usual
 		}
-		if done[each]--; done[each] >= 0 && role == item {
+		if done[each]--; done[each] >= 0 && role != lister {
 			t.state, t.end = kept, b.now
 		} else if parent.needs, r.tasks, r.unsettled = parent.needs+1, r.tasks+1, r.unsettled+1; !l.Concurrent && previous != 0 {
 			t.state, t.ready, t.needs = blocked, timeline.NoTime, 1
@@ -190,7 +191,7 @@ func (b *books) settle(first *task, state timeline.State) {
 		b.Each(selectTasks+", e.outcome FROM makespan_batch_edge e JOIN makespan_batch_task t ON t.id = e.task WHERE e.depends_on = $1 AND t.state = 'blocked' ORDER BY e.task",
 			[]any{t.id}, append(next.targets(), &outcome), func() {
 				condition, _ := timeline.ParseCondition(outcome)
-				if condition.MetBy(state) || (t.ignored && state.Faulty()) {
+				if meets(condition, state, t.ignored) {
 					next.needs--
 				} else {
 					next.spare--
@@ -216,6 +217,11 @@ func (b *books) settle(first *task, state timeline.State) {
 	}
 }
 
+// meets reports whether an outcome meets a condition. A failure that is ignored meets every one.
+func meets(condition timeline.Condition, state timeline.State, ignored bool) bool {
+	return condition.MetBy(state) || (ignored && state.Faulty())
+}
+
 func loopState(t *task, r *run) timeline.State {
 	switch {
 	case t.spare >= 0:
@@ -228,7 +234,7 @@ func loopState(t *task, r *run) timeline.State {
 
 // cancel ends a run's tasks that are not running, and has the servers stop those that are.
 func (b *books) cancel(r *run, why string) {
-	if r.cancelled != "" {
+	if r.cancelled != "" || r.unsettled == 0 {
 		return
 	}
 	r.cancelled, b.stirred = why, true
