@@ -38,7 +38,8 @@ type ServerStatus struct {
 	Fault  string   `json:"configuration_fault,omitempty"`
 
 	notice
-	onlyRun int64
+	instance string
+	onlyRun  int64
 }
 
 // JobStatus is when a job is next due.
@@ -115,7 +116,7 @@ func (s *survey) readServers() {
 	for _, p := range readPeers(s.Session, "ORDER BY name") {
 		n := p.notice()
 		server := ServerStatus{
-			Name: p.name, Host: p.host, State: "running", Seen: p.beat, Threads: p.threads, Groups: append([]string{}, n.Groups...), Tuning: n.Tuning, Fault: n.Fault, notice: n, onlyRun: p.onlyRun,
+			Name: p.name, Host: p.host, State: "running", Seen: p.beat, Threads: p.threads, Groups: append([]string{}, n.Groups...), Tuning: n.Tuning, Fault: n.Fault, notice: n, instance: p.instance, onlyRun: p.onlyRun,
 		}
 		if !p.alive {
 			server.State, server.Threads, server.Tuning = "stopped", 0, ""
