@@ -50,6 +50,10 @@ func (s *Settings) command(d *Task, a attempt) (supervise.Command, error) {
 			c.Arguments = append(c.Arguments, "--divide", strconv.Itoa(d.Spread))
 		}
 	}
+	// Otherwise the error would be that the shell is missing.
+	if info, err := os.Stat(d.Dir); d.Dir != "" && (err != nil || !info.IsDir()) {
+		return c, fmt.Errorf("its dir, %s, is not a folder on this server", d.Dir)
+	}
 	own, err := d.Environment()
 	own = append(own, "MAKESPAN_JOB="+a.run.job, fmt.Sprint("MAKESPAN_RUN=", a.run.number), "MAKESPAN_TASK="+d.Name, fmt.Sprint("MAKESPAN_ATTEMPT=", a.task.attempts))
 	if a.run.due.Known() {
@@ -147,8 +151,11 @@ func itemsIn(text string, shares bool) (items []string, err error) {
 	return items, err
 }
 
-// CheckItem refuses an item that would not reach a command as it is.
+// CheckItem refuses an item that would not reach a command as it is, or that the command could take for none.
 func CheckItem(item string) error {
+	if strings.TrimSpace(item) == "" {
+		return errors.New("an item is empty")
+	}
 	if len(item) > longestItem || !utf8.ValidString(item) || strings.Contains(item, "\x00") {
 		return fmt.Errorf("the item %q is not UTF-8 text of up to %d bytes", phrase.Shorten(item, 40), longestItem)
 	}

@@ -151,7 +151,10 @@ func (j *Job) Validate() error {
 // Unserved returns an error for each job that has a group for which no server ever has a thread.
 func (s *Settings) Unserved() (faults []error) {
 	for _, name := range slices.Sorted(maps.Keys(s.Jobs)) {
-		groups := map[string]bool{s.Jobs[name].Group: true}
+		groups := map[string]bool{}
+		if s.Jobs[name].Recurrence != nil {
+			groups[s.Jobs[name].Group] = true // Its servers are the ones that start it.
+		}
 		for _, t := range s.Jobs[name].Tasks {
 			groups[t.Group] = true
 		}

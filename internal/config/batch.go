@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -85,7 +86,9 @@ func (f *forEach) UnmarshalYAML(node ast.Node) error {
 	case *ast.SequenceNode:
 		return f.Items.UnmarshalYAML(node)
 	case ast.MapNode:
-		return yaml.NodeToValue(node, (*plain)(f), yaml.Strict())
+		if err := yaml.NodeToValue(node, (*plain)(f), yaml.Strict()); err != nil || f.Run != "" {
+			return err
+		}
 	}
 	return fmt.Errorf("line %d: for_each is a list, or {run: COMMAND}", node.GetToken().Position.Line)
 }
@@ -111,6 +114,7 @@ func (c *Config) Batch() (*batch.Settings, error) {
 	}
 	s := &batch.Settings{Jobs: map[string]*batch.Job{}, Zone: cmp.Or(r.Zone("timezone", c.Timezone), time.UTC), Servers: r.planServers("servers", c.Servers, true)}
 	s.Hidden, s.Secret = c.variables(r)
+	c.refuseBlankLoops(r)
 	for _, name := range slices.Sorted(maps.Keys(c.Jobs)) {
 		job := r.job(name, cmp.Or(c.Jobs[name], &Job{}), s.Zone)
 		if s.Jobs[name] = job; r.Err == nil {
@@ -120,6 +124,26 @@ func (c *Config) Batch() (*batch.Settings, error) {
 		}
 	}
 	return s, r.Err
+}
+
+// refuseBlankLoops finds a for_each with no value, which decodes as if it were absent. Its task would run with no item.
+func (c *Config) refuseBlankLoops(r *Resolver) {
+	if !bytes.Contains(c.Text, []byte("for_each")) {
+		return
+	}
+	var written struct {
+		Jobs map[string]struct {
+			Tasks map[string]map[string]any `yaml:"tasks"`
+		} `yaml:"jobs"`
+	}
+	_ = yaml.Unmarshal(c.Text, &written) // It has been read strictly already.
+	for name, job := range written.Jobs {
+		for task, keys := range job.Tasks {
+			if value, given := keys["for_each"]; given && value == nil {
+				r.fail("jobs."+name+".tasks."+task+".for_each", "is blank; write [] for no items")
+			}
+		}
+	}
 }
 
 func (r *Resolver) checkName(key, name string) {
