@@ -81,6 +81,10 @@ func (b *books) recordProgress() {
 
 func (b *books) put(r *run, run *timeline.Run) {
 	r.recorded, b.recorded = b.now, true
+	// An error here would fail every round of every server from now on.
+	if len(run.Tasks) > timeline.MaxTasks {
+		run.Tasks, run.Dependencies, run.Messages, run.Caveat = nil, nil, nil, "It had too many attempts for them to be recorded."
+	}
 	b.Do(run.Validate)
 	b.Do(func() error {
 		_, err := b.Tx.Put(b.Ctx, true, run)
