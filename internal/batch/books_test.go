@@ -256,11 +256,12 @@ func (m *model) play(t *rapid.T, d *desk, restart bool) timeline.State {
 		}
 	}
 	want := timeline.Succeeded
-	if cancelled {
+	switch {
+	case cancelled:
 		want = timeline.Cancelled
-	} else if len(m.ends) < len(m.job.Tasks) {
+	case len(m.ends) < len(m.job.Tasks):
 		t.Fatalf("the run ended early: %+v", m)
-	} else if slices.ContainsFunc(m.job.Tasks, func(d *Task) bool { return m.ends[d.Name].Faulty() && !d.IgnoreFailure }) {
+	case slices.ContainsFunc(m.job.Tasks, func(d *Task) bool { return m.ends[d.Name].Faulty() && !d.IgnoreFailure }):
 		want = timeline.Failed
 	}
 	runs := d.recorded(m.job.Name)

@@ -105,7 +105,7 @@ func (s *survey) predict() {
 	servers := make([]simulate.Staffing, len(s.Servers))
 	for i, server := range s.Servers {
 		if server.State == "running" {
-			servers[i] = simulate.Staffing{Plan: server.plan(), Server: server.Post.WithAuto(cmp.Or(server.Threads, autoStep))}
+			servers[i] = simulate.Staffing{Plan: server.plan(), Server: server.WithAuto(cmp.Or(server.Threads, autoStep))}
 		}
 	}
 	ends := simulate.Finishes(s.left, servers, s.At)

@@ -25,9 +25,12 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(withServers{m}, map[string]func(){
-		"makespan": func() { os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
-	})
+	program := func() { os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+	// A batch job starts its flows as /proc/PID/exe, which would otherwise run these tests again.
+	if filepath.Base(os.Args[0]) == "exe" {
+		program()
+	}
+	testscript.Main(withServers{m}, map[string]func(){"makespan": program})
 }
 
 type withServers struct{ m *testing.M }
