@@ -1,9 +1,11 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"sync/atomic"
@@ -151,4 +153,39 @@ func (p *presence) every(ctx context.Context, do func(now time.Duration)) {
 			do(supervise.Now())
 		}
 	}
+}
+
+var errNotYet = errors.New("not yet")
+
+// enter joins the other servers once a condition is met, giving up the dead meanwhile.
+func (s *Server) enter(ctx context.Context, condition func(*books) error) error {
+	for began := time.Now(); ; {
+		p := newPresence()
+		var unmet error
+		events, err := s.change(ctx, s.Name, s.Settings.Watcher, func(b *books) {
+			b.reap("", time.Since(began) > steadyFor)
+			if unmet = condition(b); unmet == nil {
+				b.join(s.Name, p, s.onlyRun)
+			}
+		})
+		if s.tell(events); err == nil && unmet == nil {
+			s.arrive(ctx, p)
+		}
+		if err != nil || !errors.Is(unmet, errNotYet) {
+			return cmp.Or(err, unmet)
+		}
+		select {
+		case <-time.After(beatEvery / 4):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *Server) arrive(ctx context.Context, p *presence) {
+	s.stopBeating()
+	var beating context.Context
+	beating, s.stopBeating = context.WithCancel(context.WithoutCancel(ctx))
+	s.presence, s.published = p, ""
+	go p.beat(beating, s.Store, s.Name)
 }

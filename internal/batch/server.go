@@ -4,20 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"makespan/internal/alert"
 	"makespan/internal/batch/supervise"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
-
-// judgeEvery is how often a server applies the alert rules that go by the clock.
-const judgeEvery = 15 * time.Second
 
 // Server takes tasks from the store and runs them.
 type Server struct {
@@ -129,105 +124,6 @@ func (s *Server) Serve(ctx context.Context, joined func() error) error {
 	return cmp.Or(err, s.loop(ctx))
 }
 
-var errNotYet = errors.New("not yet")
-
-// enter joins the other servers once a condition is met, giving up the dead meanwhile.
-func (s *Server) enter(ctx context.Context, condition func(*books) error) error {
-	for began := time.Now(); ; {
-		p := newPresence()
-		var unmet error
-		events, err := s.change(ctx, s.Name, s.Settings.Watcher, func(b *books) {
-			b.reap("", time.Since(began) > steadyFor)
-			if unmet = condition(b); unmet == nil {
-				b.join(s.Name, p, s.onlyRun)
-			}
-		})
-		if s.tell(events); err == nil && unmet == nil {
-			s.arrive(ctx, p)
-		}
-		if err != nil || !errors.Is(unmet, errNotYet) {
-			return cmp.Or(err, unmet)
-		}
-		select {
-		case <-time.After(beatEvery / 4):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-func (s *Server) arrive(ctx context.Context, p *presence) {
-	s.stopBeating()
-	var beating context.Context
-	beating, s.stopBeating = context.WithCancel(context.WithoutCancel(ctx))
-	s.presence, s.published = p, ""
-	go p.beat(beating, s.Store, s.Name)
-}
-
-func (s *Server) tell(events []Event) {
-	for _, e := range events {
-		s.Tell(e)
-	}
-}
-
-func (s *Server) sayOnce(remark string) {
-	if !s.said[remark] {
-		s.said[remark] = true
-		s.Say(remark)
-	}
-}
-
-func (s *Server) loop(ctx context.Context) error {
-	defer s.pool.Trim(true)
-	defer func() { s.stopBeating() }()
-	s.gauge.Read()
-	timer, stop := time.NewTimer(0), ctx.Done()
-	ctx = context.WithoutCancel(ctx)
-	for failures := 0; ; {
-		select {
-		case <-stop:
-			stop, s.stopping = nil, true
-		case note := <-s.news:
-			note()
-		case <-s.woken:
-		case <-timer.C:
-		}
-		// All that has ended meanwhile shares the round, and so its transaction.
-		for len(s.news) > 0 {
-			(<-s.news)()
-		}
-		if s.stopping && s.onlyRun == 0 {
-			for _, w := range s.working {
-				w.stop(errShutDown)
-			}
-		}
-		leaving := len(s.working) == 0 && ((s.stopping && s.onlyRun == 0) || s.ended != nil)
-		wait, err := s.round(ctx, leaving)
-		switch {
-		case err == nil && leaving:
-			return nil
-		case err == nil:
-			if failures > 0 {
-				s.Say("the store can be reached again")
-			}
-			failures = 0
-		case s.stopping && len(s.working) == 0 && failures >= 3:
-			return err
-		default:
-			if failures++; failures == 1 {
-				s.Say(fmt.Sprint("the store cannot be used, and is being tried again: ", err))
-			}
-			for _, w := range s.working {
-				if s.stopping {
-					w.stop(errShutDown)
-				}
-			}
-			wait = beatEvery / 4
-		}
-		timer.Reset(wait)
-	}
-}
-
 // limit returns the threads that the server has at an instant.
 func (s *Server) limit(now timeline.Instant) int {
 	threads := s.post.ThreadsAt(simulate.Plan{Zone: s.Settings.Zone}.TimeOfDay(now))
@@ -263,55 +159,6 @@ func (s *Server) tick() {
 		s.fault = err.Error()
 		s.Say("the configuration stays as it was: " + s.fault)
 	}
-}
-
-// round is one transaction: it records what has ended, and begins what can. It returns how long the next may wait.
-func (s *Server) round(ctx context.Context, leaving bool) (wait time.Duration, err error) {
-	ticking := time.Since(s.ticked) >= beatEvery
-	if ticking {
-		s.tick()
-	}
-	r := &round{Server: s, presence: s.presence, due: map[string]timeline.Instant{}}
-	events, err := s.change(ctx, s.Name, s.Settings.Watcher, func(b *books) {
-		r.books = b
-		r.recordNews()
-		switch {
-		case leaving:
-			b.abandon(s.Name, s.instance, errShutDown.Error())
-		case r.checkPlace():
-			r.takeWork(ticking)
-		}
-	})
-	if err != nil {
-		s.unsure = true
-		return 0, err
-	}
-	s.tell(events)
-	r.commit(ctx)
-	if ticking && time.Since(s.judged) >= judgeEvery && s.onlyRun == 0 {
-		s.judged = time.Now()
-		err = s.judge(ctx)
-	}
-	if wait = beatEvery - time.Since(s.ticked); r.next.Known() && !leaving {
-		wait = min(wait, time.Duration(r.next.Sub(r.now))*time.Millisecond)
-	}
-	return wait, err
-}
-
-func (s *Server) judge(ctx context.Context) error {
-	if s.Settings.KeepFor > 0 && time.Since(s.pruned) > time.Hour {
-		s.pruned = time.Now()
-		go func(before time.Time) { _, _ = s.Store.Prune(ctx, timeline.At(before)) }(time.Now().Add(-s.Settings.KeepFor)) // It is tried again.
-	}
-	if s.Settings.Watcher == nil {
-		return nil
-	}
-	_, err := s.change(ctx, s.Name, nil, func(b *books) {
-		b.Do(func() error {
-			return s.Settings.Watcher.Judge(ctx, b.Tx, []alert.Look{{Source: Source, At: timeline.At(time.Now())}})
-		})
-	})
-	return err
 }
 
 func (s *Server) notice() string {
