@@ -8,7 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync/atomic"
+	"strings"
+	"sync"
 	"time"
 
 	"makespan/internal/batch/supervise"
@@ -25,7 +26,8 @@ const (
 	// A process of this machine that is known to be gone is given up sooner, once its supervisors have seen that.
 	goneFor = 3 * timeline.Second
 	// steadyFor is how long a server must have reached the store before it blames another for not doing so.
-	steadyFor = 5 * time.Second
+	steadyFor  = 5 * time.Second
+	longestGap = 3 * beatEvery
 )
 
 // A notice is what a server tells others of itself.
@@ -66,7 +68,10 @@ func hostName() string {
 	return host
 }
 
-func (p peer) isGone() bool { return p.host == hostName() && !supervise.Exists(p.pid) }
+// isGone goes by more than the host's name, which containers and cloned machines can share.
+func (p peer) isGone() bool {
+	return p.host == hostName() && strings.HasSuffix(p.instance, "@"+supervise.ProcessSpace()) && !supervise.Exists(p.pid)
+}
 
 // reap gives up the servers that have died. Steady says that silence can be taken for death.
 func (b *books) reap(self string, steady bool) {
@@ -87,21 +92,36 @@ func (b *books) reap(self string, steady bool) {
 type presence struct {
 	instance string
 	lease    supervise.Lease
-	// reachedSince is when the present unbroken series of beats began, on supervise's clock.
-	reachedSince atomic.Int64
-	// deposed is set once the others have given it up.
-	deposed atomic.Bool
+	contact
 }
 
 func newPresence() *presence {
-	p := &presence{instance: rand.Text()}
+	p := &presence{instance: rand.Text() + "@" + supervise.ProcessSpace()}
 	p.lease.Extend(supervise.Now() + leaseFor)
-	p.reachedSince.Store(int64(supervise.Now()))
 	return p
 }
 
-func (p *presence) isSteady() bool {
-	return supervise.Now()-time.Duration(p.reachedSince.Load()) >= steadyFor
+// A contact is an unbroken series of times that the store was reached, on supervise's clock.
+type contact struct {
+	mutex       sync.Mutex
+	since, last time.Duration
+}
+
+func (c *contact) reached() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	now := supervise.Now()
+	if now-c.last > longestGap {
+		c.since = now
+	}
+	c.last = now
+}
+
+// isSteady is false straight after a hold-up, which may have kept the others from beating too.
+func (c *contact) isSteady() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return supervise.Now()-c.last <= longestGap && c.last-c.since >= steadyFor
 }
 
 // join adds a server's row, in place of any dead one of its name.
@@ -110,7 +130,7 @@ func (b *books) join(name string, p *presence, onlyRun int64) {
 	b.Exec("INSERT INTO makespan_server VALUES ($1, $2, $3, $4, $5, TRUE, 0, NULLIF(CAST($6 AS BIGINT), 0), '{}')", name, p.instance, hostName(), os.Getpid(), int64(b.now), onlyRun)
 }
 
-// beat keeps a server's row fresh and its lease running, until the context ends or it is deposed.
+// beat keeps a server's row fresh and its lease running, until the context ends or it is given up.
 func (p *presence) beat(ctx context.Context, store *history.Store, name string) {
 	if _, url := store.DB(); url == "" {
 		// A SQLite store is never out of reach, but a long import can keep it locked.
@@ -120,21 +140,17 @@ func (p *presence) beat(ctx context.Context, store *history.Store, name string) 
 			}
 		})
 	}
-	last := supervise.Now()
 	p.every(ctx, func(began time.Duration) {
 		limited, cancel := context.WithTimeout(ctx, steadyFor)
 		defer cancel()
 		found, err := store.Stamp(limited, "UPDATE makespan_server SET beat_ms = %s WHERE name = $1 AND instance = $2 AND alive", name, p.instance)
-		if now := supervise.Now(); err != nil || now-last > 3*beatEvery {
-			p.reachedSince.Store(int64(now))
-		}
-		switch last = supervise.Now(); {
+		switch {
 		case err != nil:
 		case found:
+			p.reached()
 			p.lease.Extend(began + leaseFor)
 		default:
-			p.deposed.Store(true)
-			p.lease.Extend(0)
+			p.lease.Revoke()
 		}
 	})
 }
@@ -147,7 +163,7 @@ func (p *presence) every(ctx context.Context, do func(now time.Duration)) {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
-			if p.deposed.Load() {
+			if p.lease.Revoked() {
 				return
 			}
 			do(supervise.Now())
@@ -159,11 +175,12 @@ var errNotYet = errors.New("not yet")
 
 // enter joins the other servers once a condition is met, giving up the dead meanwhile.
 func (s *Server) enter(ctx context.Context, condition func(*books) error) error {
-	for began := time.Now(); ; {
+	for waiting := new(contact); ; {
 		p := newPresence()
 		var unmet error
 		events, err := s.change(ctx, s.Name, s.Settings.Watcher, func(b *books) {
-			b.reap("", time.Since(began) > steadyFor)
+			waiting.reached()
+			b.reap("", waiting.isSteady())
 			if unmet = condition(b); unmet == nil {
 				b.join(s.Name, p, s.onlyRun)
 			}

@@ -73,13 +73,13 @@ func (r *round) checkPlace() bool {
 	if alive || r.Err != nil {
 		return alive
 	}
-	r.presence.deposed.Store(true)
-	r.presence.lease.Extend(0)
+	r.presence.lease.Revoke()
 	switch rivals := readPeers(r.Session, "WHERE name = $1 AND alive", r.Name); {
 	case r.onlyRun != 0:
 		r.over = r.run(r.onlyRun)
 	case len(rivals) > 0:
-		r.reap(r.presence.instance, true)
+		r.presence.reached()
+		r.reap(r.presence.instance, r.presence.isSteady())
 		r.sayOnce("another server has taken this one's name, so this one waits")
 	case len(r.working) == 0:
 		r.presence = newPresence()

@@ -48,16 +48,32 @@ type order struct {
 }
 
 // Lease is how long a server's commands may go on without word from it.
-type Lease struct{ until atomic.Int64 }
+type Lease struct {
+	until   atomic.Int64
+	revoked atomic.Bool
+}
 
 // Now reads a clock that all processes of this machine share, and that nobody sets.
 func Now() time.Duration { return steadyClock() }
 
-// Extend moves the lease's end to a time on that clock, or with 0 ends it.
+// Extend moves the lease's end to a time on that clock.
 func (l *Lease) Extend(until time.Duration) { l.until.Store(int64(until)) }
 
 // Expired reports whether the lease has run out.
-func (l *Lease) Expired() bool { return Now() >= time.Duration(l.until.Load()) }
+func (l *Lease) Expired() bool { return Now() >= l.end() }
+
+// Revoke ends the lease for good, whatever extension is on its way.
+func (l *Lease) Revoke() { l.revoked.Store(true) }
+
+// Revoked reports whether Revoke has been called.
+func (l *Lease) Revoked() bool { return l.revoked.Load() }
+
+func (l *Lease) end() time.Duration {
+	if l.Revoked() {
+		return 0
+	}
+	return time.Duration(l.until.Load())
+}
 
 const (
 	renewal = time.Second
@@ -141,7 +157,7 @@ func (p *Pool) Run(ctx context.Context, command Command, lease *Lease, progress 
 		return Report{Failure: fmt.Sprint("its supervisor could not be started: ", err)}
 	}
 	// If an order cannot be sent, the reports end.
-	send := func(o order) { o.Lease = time.Duration(lease.until.Load()); _ = s.orders.Encode(o) }
+	send := func(o order) { o.Lease = lease.end(); _ = s.orders.Encode(o) }
 	send(order{Start: &command})
 	renew := time.NewTicker(renewal)
 	defer renew.Stop()

@@ -15,6 +15,9 @@ func Executable() (string, error) { return "", Supported }
 // Exists cannot tell.
 func Exists(int) bool { return true }
 
+// ProcessSpace is empty, as Exists cannot tell.
+func ProcessSpace() string { return "" }
+
 // Main does nothing.
 func Main() {}
 

@@ -14,6 +14,13 @@ import (
 // Executable is this very program, even after an upgrade has replaced its file.
 func Executable() (string, error) { return "/proc/" + strconv.Itoa(os.Getpid()) + "/exe", nil }
 
+// ProcessSpace is the same for processes to which a process id means the same.
+func ProcessSpace() string {
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	return strings.TrimSpace(string(boot)) + namespace
+}
+
 // This clock goes on while the machine is suspended.
 func steadyClock() time.Duration {
 	var now unix.Timespec

@@ -13,6 +13,9 @@ import (
 // Executable is this program's file.
 func Executable() (string, error) { return os.Executable() }
 
+// ProcessSpace is empty, which leaves the host's name to go by.
+func ProcessSpace() string { return "" }
+
 func steadyClock() time.Duration {
 	var now unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now)
