@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"makespan/internal/alert"
@@ -103,6 +105,10 @@ func (b *Batch) reload(server string) (*batch.Settings, error) {
 // Serve runs a server until the context ends. It delivers alerts too, and reports each try.
 func (b *Batch) Serve(ctx context.Context, server *batch.Server, report func(alert.Delivery, error), started func()) error {
 	server.Reload = func() (*batch.Settings, error) { return b.reload(server.Name) }
+	// Otherwise the server would die, and its tasks with it, when whatever reads its log does.
+	broken := make(chan os.Signal, 1)
+	signal.Notify(broken, syscall.SIGPIPE)
+	defer signal.Stop(broken)
 	stop := func() {}
 	defer func() { stop() }()
 	return server.Serve(ctx, func() error {

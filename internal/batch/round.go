@@ -168,7 +168,7 @@ func (r *round) commit(ctx context.Context) {
 	}
 	if r.presence != s.presence {
 		s.arrive(ctx, r.presence)
-		s.Say("it had been given up for dead, and has joined again")
+		s.say("it had been given up for dead, and has joined again")
 	}
 	if r.over != nil && r.over.end.Known() && s.ended == nil {
 		s.ended, r.next = r.over, r.now
@@ -182,13 +182,14 @@ func (r *round) commit(ctx context.Context) {
 		s.sayOnce(fmt.Sprintf("declining the tasks of %s, run %d: this server's definition of the job is not the one that the run began with", run.job, run.number))
 	}
 	for _, a := range r.attempts {
-		s.launch(ctx, a)
+		s.launch(a)
 	}
 }
 
-func (s *Server) launch(ctx context.Context, a attempt) {
-	w := &work{run: a.run.id, usual: time.Duration(a.task.usual) * time.Millisecond, began: time.Now()}
-	if ctx, w.stop = context.WithCancelCause(ctx); s.tuner != nil {
+func (s *Server) launch(a attempt) {
+	ctx, stop := context.WithCancelCause(s.attempting)
+	w := &work{stop: stop, run: a.run.id, usual: time.Duration(a.task.usual) * time.Millisecond, began: time.Now()}
+	if s.tuner != nil {
 		w.trial = s.tuner.begin(w.began)
 	}
 	s.working[a.id] = w

@@ -21,12 +21,15 @@ type Server struct {
 	Settings *Settings
 	// Reload returns new settings, or nil while the configuration is unchanged.
 	Reload func() (*Settings, error)
-	// Tell and Say are called from one goroutine, with what has happened and with remarks.
+	// Tell and Say are called one at a time, with what has happened and with remarks.
 	Tell func(Event)
 	Say  func(string)
 
+	voice
 	*presence
 	stopBeating func()
+	// attempting is the context of every attempt.
+	attempting context.Context
 	// onlyRun is set for a job run in the foreground, which has a post of its own.
 	onlyRun int64
 	post    Post
@@ -143,7 +146,7 @@ func (s *Server) tick() {
 	if reading := s.gauge.read(); s.tuner != nil && !s.ticked.IsZero() {
 		before, busiest := s.tuner.threads, reading.Busiest()
 		if s.tuner.observe(time.Now(), len(s.working)+len(s.outcomes), s.waiting, busiest.String(), reading[busiest]); s.tuner.threads != before {
-			s.Say(fmt.Sprintf("threads: %d, since %s", s.tuner.threads, s.tuner.reason))
+			s.say(fmt.Sprintf("threads: %d, since %s", s.tuner.threads, s.tuner.reason))
 		}
 	}
 	if s.ticked = time.Now(); s.Reload == nil {
@@ -152,12 +155,12 @@ func (s *Server) tick() {
 	settings, err := s.Reload()
 	if err == nil && settings != nil {
 		if err = s.adopt(settings); err == nil {
-			s.Say("the configuration has been read again")
+			s.say("the configuration has been read again")
 		}
 	}
 	if err != nil {
 		s.fault = err.Error()
-		s.Say("the configuration stays as it was: " + s.fault)
+		s.say("the configuration stays as it was: " + s.fault)
 	}
 }
 

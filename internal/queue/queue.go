@@ -26,6 +26,9 @@ type Queue struct {
 	inserter *river.Client[*sql.Tx]
 }
 
+// stopWithin bounds the wait for workers, which River prolongs while the store is down.
+const stopWithin = 10 * time.Second
+
 var silent = slog.New(slog.DiscardHandler)
 
 // Open opens the queue, and makes or upgrades its tables.
@@ -79,7 +82,7 @@ type Workers struct {
 	Server string
 }
 
-// Work starts the workers. Stop ends them, and waits until they have.
+// Work starts the workers. Stop ends them, and waits a while for that.
 func (q *Queue) Work(ctx context.Context, workers Workers) (stop func(), err error) {
 	config := &river.Config{
 		Logger: silent, Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{deliveries: {MaxWorkers: channelsAtOnce}},
@@ -98,5 +101,9 @@ func (q *Queue) Work(ctx context.Context, workers Workers) (stop func(), err err
 	if err != nil {
 		return nil, fmt.Errorf("starting the store's queue: %w", err)
 	}
-	return func() { _ = client.StopAndCancel(context.WithoutCancel(ctx)) }, nil // It fails only if its context ends.
+	return func() {
+		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWithin)
+		defer cancel()
+		_ = client.StopAndCancel(limited) // What it could not record is rescued later.
+	}, nil
 }

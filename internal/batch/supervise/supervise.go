@@ -152,6 +152,9 @@ func (p *Pool) Trim(all bool) {
 // Run runs a command until it ends or the context does, and returns once none of its processes is left.
 // Progress is called now and then with its output so far.
 func (p *Pool) Run(ctx context.Context, command Command, lease *Lease, progress func(output []byte)) Report {
+	if ctx.Err() != nil {
+		return Report{Ended: true, Stopped: true}
+	}
 	s, err := p.take()
 	if err != nil {
 		return Report{Failure: fmt.Sprint("its supervisor could not be started: ", err)}

@@ -154,13 +154,16 @@ func (a *attempt) run(c *Command) Report {
 
 const noLease = "its server was frozen, or could not reach the store"
 
-func (a *attempt) progress(report Report) {
-	if a.sending.TryLock() {
-		go func() {
-			defer a.sending.Unlock()
-			_ = a.reports.Encode(report)
-		}()
+// progress sends nothing while the last report is unread.
+func (a *attempt) progress(report Report) (sent bool) {
+	if !a.sending.TryLock() {
+		return false
 	}
+	go func() {
+		defer a.sending.Unlock()
+		_ = a.reports.Encode(report)
+	}()
+	return true
 }
 
 // watch returns once the process has ended, and all that it started.
@@ -195,9 +198,8 @@ func (a *attempt) watch(process *os.Process) {
 		case <-tick.C:
 			if Now() >= reportedAt+progressEvery {
 				output, total := a.output.bytes()
-				if reportedAt = Now(); total > reported {
+				if reportedAt = Now(); total > reported && a.progress(Report{Group: a.Group, Output: output}) {
 					reported = total
-					a.progress(Report{Group: a.Group, Output: output})
 				}
 			}
 		}
