@@ -89,6 +89,10 @@ func (b *Batch) reload(server string) (*batch.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !bytes.Equal(c.Text, text) {
+		b.read = nil // It is being written again.
+		return nil, nil
+	}
 	settings, err := c.Batch()
 	if err != nil {
 		return nil, err
@@ -98,6 +102,14 @@ func (b *Batch) reload(server string) (*batch.Settings, error) {
 	}
 	if len(settings.Jobs)+len(settings.Servers) == 0 {
 		return nil, errors.New("it has no jobs")
+	}
+	// What would keep a server from starting must not replace channels that work.
+	alerts, err := NewAlerts(c)
+	if err == nil {
+		err = alerts.Faults()
+	}
+	if err != nil {
+		return nil, err
 	}
 	return b.complete(c, settings)
 }
