@@ -41,6 +41,9 @@ type server struct {
 	folder string
 	port   int
 	admin  *sql.DB
+	// halt ends the process and keeps its folder, and again starts another.
+	halt  func()
+	again func() error
 }
 
 func newServer() (*server, error) {
@@ -75,8 +78,9 @@ func (s *server) start(command *exec.Cmd, stop syscall.Signal, driver, address s
 	}
 	exited := make(chan struct{})
 	go func() { _ = command.Wait(); close(exited) }()
+	s.halt = func() { _ = command.Process.Signal(stop); <-exited }
 	stopping.Lock()
-	stops = append(stops, func() { _ = command.Process.Signal(stop); <-exited; _ = os.RemoveAll(s.folder) })
+	stops = append(stops, func() { s.halt(); _ = os.RemoveAll(s.folder) })
 	stopping.Unlock()
 	if s.admin, err = sql.Open(driver, address); err != nil {
 		return err
