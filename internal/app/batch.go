@@ -20,7 +20,7 @@ import (
 	"makespan/internal/queue"
 )
 
-// StoreVariable, if set, is the address of the store. A batch server sets it for the flows that it runs.
+// StoreVariable holds the address of the store, if it is set. A batch server sets it for the flows that it runs.
 const StoreVariable = "MAKESPAN_STORE"
 
 // Batch is the configured jobs and servers, on their store.

@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// Argument, as the program's only one, must lead it to Main.
+// Argument must lead the program to Main, when it has no other.
 const Argument = "supervise-a-task"
 
 // Command is what to run.
