@@ -324,7 +324,7 @@ func TestEachTimeDueIsStartedOrRecordedOnce(t *testing.T) {
 	at := func(minutes timeline.Millis, jobs ...*Job) {
 		d.now = midnight.Add(minutes * timeline.Minute)
 		for _, job := range jobs {
-			d.do(func(b *books) { b.startDue(job, 1, time.UTC) })
+			d.do(func(b *books) { b.startDue(job, 0, 1, time.UTC) })
 		}
 	}
 	cancel := func() {

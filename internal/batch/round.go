@@ -106,7 +106,7 @@ func (r *round) takeWork(ticking bool) {
 	}
 	for name, due := range r.Server.due {
 		if due.Known() && due <= r.now && !r.stopping {
-			due = r.startDue(r.Settings.Jobs[name], threads, r.Settings.Zone)
+			due = r.startDue(r.Settings.Jobs[name], due, threads, r.Settings.Zone)
 			r.due[name] = due
 		}
 		r.next = timeline.Earlier(r.next, due)

@@ -192,13 +192,14 @@ func (b *books) toRestart(job string) (number int64, tasks []*task) {
 // mostCounted bounds the counting of times that were missed.
 const mostCounted = 100_000
 
-// startDue starts or records each of a job's times that has come. It returns the next.
-func (b *books) startDue(job *Job, threads int, zone *time.Location) timeline.Instant {
+// startDue starts or records each of a job's times that has come, and returns the next.
+// Awaited is what it last returned, or 0.
+func (b *books) startDue(job *Job, awaited timeline.Instant, threads int, zone *time.Location) timeline.Instant {
 	settled, rule := timeline.NoTime, ""
 	b.Each("SELECT settled_ms, recurrence FROM makespan_schedule WHERE job = $1", []any{job.Name}, []any{history.Time{Instant: &settled}, &rule}, nil)
 	// Times from before the job had this recurrence were never due, unless servers that differ are passing it to and fro.
 	if rule != job.Recurrence.String() {
-		settled = max(settled, b.now.Add(-2*timeline.Second))
+		settled = max(settled, min(b.now.Add(-2*timeline.Second), cmp.Or(awaited, b.now)-1))
 	}
 	first, last, before, count := job.Recurrence.After(settled), timeline.NoTime, timeline.NoTime, 0
 	next := first

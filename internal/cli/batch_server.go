@@ -24,17 +24,18 @@ import (
 // logged has a server write what happens, a line at a time.
 func logged(c console, server *batch.Server, format string, verbose bool) *syncer {
 	s := &syncer{console: c, format: format, said: map[string]string{}}
+	zone := server.Settings.Zone
 	server.Tell = func(e batch.Event) {
 		if verbose || e.Task == "" || e.State.Faulty() {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
-			_ = report.BatchEvent(c.stdout, format, e, server.Settings.Zone) // The work goes on, whoever is reading.
+			_ = report.BatchEvent(c.stdout, format, e, zone) // The work goes on, whoever is reading.
 		}
 	}
 	server.Say = func(remark string) {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		fmt.Fprintln(c.stderr, time.Now().In(server.Settings.Zone).Format(time.DateTime), phrase.OneLine(remark))
+		fmt.Fprintln(c.stderr, time.Now().In(zone).Format(time.DateTime), phrase.OneLine(remark))
 	}
 	return s
 }

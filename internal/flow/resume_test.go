@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,5 +106,23 @@ func TestResumingAfterFailingToPublish(t *testing.T) {
 	_ = os.Remove(obstacle)
 	if result, got := s.run(composed); result.Resumed != result.Partitions || result.Rejected != 1 || len(got) != 3999 || len(s.lines("flow.rejects.jsonl")) != 1 {
 		t.Errorf("%+v, with the rejects %s", result, s.lines("flow.rejects.jsonl"))
+	}
+}
+
+func TestSharesReplaceThoseOfAnotherSpread(t *testing.T) {
+	s := newSite(t, sqldbtest.SQLite(t))
+	s.thousands()
+	f := s.load("source: {table: p}")
+	for _, count := range []int{3, 2} {
+		for _, share := range must(flow.Divide(t.Context(), f, count)) {
+			must(flow.Run(t.Context(), f, flow.Options{Share: &share}))
+		}
+	}
+	var lines []string
+	for _, part := range must(filepath.Glob(filepath.Join(s.folder, "out.part-*"))) {
+		lines = append(lines, s.lines(filepath.Base(part))...)
+	}
+	if slices.Sort(lines); len(lines) != 4000 || len(slices.Compact(lines)) != 4000 {
+		t.Errorf("%d records", len(lines))
 	}
 }

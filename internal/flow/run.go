@@ -102,12 +102,16 @@ type runner struct {
 
 // Run runs a flow, or goes on with one that was interrupted. The destination changes only if it succeeds.
 func Run(ctx context.Context, f *Flow, options Options) (*Result, error) {
+	whole := f.Destination.File
 	if options.Share != nil {
 		f = options.Share.within(*f)
 	}
 	r := &runner{Flow: f, Options: options, diary: newDiary(f.Name)}
 	r.Result = Result{Job: f.Name, ID: r.diary.run.ID, Lookups: []LookupResult{}, Threads: cmp.Or(options.Threads, f.Threads, defaultThreads(f))}
 	err := r.run(ctx)
+	if err == nil && options.Share != nil && whole != "" {
+		err = options.Share.removeOtherSpreads(whole)
+	}
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}

@@ -7,7 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -74,3 +78,19 @@ func (s Share) within(f Flow) *Flow {
 
 // partitions is how many of the division's are the share's.
 func (s Share) partitions() int { return (s.Division.Partitions() - s.Index + s.Count - 1) / s.Count }
+
+// removeOtherSpreads deletes the parts that the flow wrote when it had another number of shares, whose records would
+// otherwise be read twice.
+func (s Share) removeOtherSpreads(file string) error {
+	name, extension := filepath.Base(file), filepath.Ext(file)
+	part := regexp.MustCompile("^" + regexp.QuoteMeta(strings.TrimSuffix(name, extension)) + `\.part-\d+-of-(\d+)` + regexp.QuoteMeta(extension) + "$")
+	entries, err := os.ReadDir(filepath.Dir(file))
+	for _, entry := range entries {
+		if found := part.FindStringSubmatch(entry.Name()); found != nil && found[1] != strconv.Itoa(s.Count) {
+			if failure := os.Remove(filepath.Join(filepath.Dir(file), entry.Name())); !errors.Is(failure, fs.ErrNotExist) {
+				err = cmp.Or(err, failure)
+			}
+		}
+	}
+	return err
+}

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"time"
 
@@ -26,6 +27,8 @@ func openPostgres(address string) (db *sql.DB, name string, err error) {
 		return nil, "the store", errors.New("its URL cannot be used; write postgres://USER:PASSWORD@HOST/DATABASE, with special characters percent-encoded")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 15*time.Second)
+	// A connection whose server has vanished is noticed in half a minute, and not in many.
+	config.DialFunc = (&net.Dialer{Timeout: config.ConnectTimeout, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 4}}).DialContext
 	// A process that freezes while it holds the store's lock must not stop the others for ever.
 	for setting, value := range map[string]string{"idle_in_transaction_session_timeout": "5min", "statement_timeout": "30min", "application_name": "makespan"} {
 		config.RuntimeParams[setting] = cmp.Or(config.RuntimeParams[setting], value)
@@ -54,7 +57,7 @@ func (postgres) clock() string {
 
 // A queue's tables grow and shrink faster than their statistics follow, so plans are held to their indexes.
 func (postgres) brief() (before, first string) {
-	return "", "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off"
+	return "", "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL statement_timeout = '5min'; SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off"
 }
 
 func (postgres) lockSchema(ctx context.Context, tx *sql.Tx) error {
