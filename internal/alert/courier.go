@@ -66,7 +66,8 @@ func (d Delivery) Err() error {
 // waiting are the alerts that are pending, or are news and were refused for a fault in the channel's settings.
 const waiting = "state IN ('pending', 'refused') AND (state = 'pending' OR (refused_by IS NOT NULL AND recorded_ms > $1))"
 
-func undelivered(s *history.Session, now timeline.Instant) map[string]bool {
+// Undelivered returns the channels that have alerts waiting.
+func Undelivered(s *history.Session, now timeline.Instant) map[string]bool {
 	channels := map[string]bool{}
 	var channel string
 	s.Each("SELECT DISTINCT channel FROM makespan_alert WHERE "+waiting, []any{int64(now.Add(-news))}, []any{&channel}, func() { channels[channel] = true })
@@ -76,7 +77,7 @@ func undelivered(s *history.Session, now timeline.Instant) map[string]bool {
 // DeliverAll tries every channel that has alerts waiting, all at once.
 func (c *Courier) DeliverAll(ctx context.Context) ([]Delivery, error) {
 	var channels []string
-	err := c.Store.Read(ctx, func(s *history.Session) { channels = slices.Sorted(maps.Keys(undelivered(s, timeline.At(c.Now())))) })
+	err := c.Store.Read(ctx, func(s *history.Session) { channels = slices.Sorted(maps.Keys(Undelivered(s, timeline.At(c.Now())))) })
 	deliveries, failures := make([]Delivery, len(channels)), make([]error, len(channels))
 	var group sync.WaitGroup
 	for i, channel := range channels {

@@ -1,9 +1,12 @@
 package alert
 
 import (
+	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
+	"makespan/internal/history"
 	"makespan/internal/notify"
 	"makespan/internal/phrase"
 	"makespan/internal/timeline"
@@ -33,3 +36,24 @@ func some(names []string) string {
 	}
 	return phrase.List(names)
 }
+
+// RunPath is the path of one of the dashboard's pages about a run.
+func RunPath(page string, run *timeline.Header) string {
+	return "/" + page + "?" + url.Values{"source": {run.Source}, "environment": {run.Environment}, "job": {run.Name}, "run": {run.ID}}.Encode()
+}
+
+// link returns the dashboard's page for an alert about a job.
+func (w *Watcher) link(a *notify.Alert, job timeline.Job) string {
+	switch kind := Kind(a.When); {
+	case a.Run == "" && (job.Name == "" || job.Source == ""):
+		return w.Dashboard + "/"
+	case a.Run == "" || kind == Missed:
+		return w.Dashboard + JobPath(job)
+	case kind == Slow || kind == Short:
+		return w.Dashboard + RunPath("diff", &timeline.Header{Job: job, ID: a.Run})
+	}
+	return w.Dashboard + RunPath("run", &timeline.Header{Job: job, ID: a.Run})
+}
+
+// JobPath is the path of the dashboard's page about a job.
+func JobPath(job timeline.Job) string { return fmt.Sprintf("/job?key=%x", uint64(history.JobKey(job))) }

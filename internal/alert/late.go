@@ -9,7 +9,6 @@ import (
 	"makespan/internal/history"
 	"makespan/internal/notify"
 	"makespan/internal/phrase"
-	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
 
@@ -218,13 +217,8 @@ func (p *pass) describePassed(d deadline, job timeline.Job, run *history.Record,
 	return a
 }
 
-// forecast returns NoTime without three runs to go by.
 func (p *pass) forecast(record *history.Record) timeline.Instant {
-	loaded, usual := p.Load(record), p.Usual(&record.Header, forecastRuns)
-	if len(loaded) == 0 || len(usual) == 0 || (len(usual) < 3 && record.Tasks < 10_000) {
-		return timeline.NoTime
-	}
-	return profile.Forecast(loaded[0], usual, p.sight(record.Source).Seen.Or(p.now))
+	return Forecast(p.Session, record, p.sight(record.Source).Seen.Or(p.now))
 }
 
 // judgeComing warns while there is still time to act.

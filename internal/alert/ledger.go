@@ -225,6 +225,9 @@ func (p *pass) record(entry *Entry, job timeline.Job, at timeline.Instant, rule 
 	a := &entry.Alert
 	a.Rule, a.When, a.Severity, a.At = rule.Name, string(rule.When), rule.Severity, at.Time().In(p.Zone)
 	a.Source, a.Project, a.Environment, a.Job = job.Source, job.Project, job.Environment, job.Name
+	if p.Dashboard != "" {
+		a.Link = p.link(a, job)
+	}
 	if a.Resolved {
 		a.Severity = "info"
 	}

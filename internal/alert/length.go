@@ -34,7 +34,7 @@ func (p *pass) judgeLength(run endedRun) {
 	unusual := func(word string) func(bool) notify.Alert {
 		return func(told bool) notify.Alert { return p.describeLength(run, word, expected, told) }
 	}
-	if e.trouble = slowRun; known && run.Elapsed() > expected.High && extra >= noticeable {
+	if e.trouble = slowRun; known && (Expectation{expected}).Slow(run.Elapsed()) {
 		e.describe = unusual("slow")
 		p.raise(e, slow)
 	} else {

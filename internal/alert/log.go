@@ -90,3 +90,11 @@ func (w *Watcher) Rehearse(ctx context.Context, tx *history.Tx, looks []Look) ([
 	entries := readEntries(s, "WHERE id > $1 OR state = 'pending' ORDER BY id", last)
 	return entries, s.Err
 }
+
+// Unresolved returns the alerts of some kinds, since an instant, whose trouble has not ended.
+func Unresolved(ctx context.Context, store *history.Store, since timeline.Instant, kinds ...Kind) (entries []Entry, err error) {
+	err = store.Read(ctx, func(s *history.Session) {
+		entries = readEntries(s, "WHERE is_open AND at_ms >= $1 ORDER BY at_ms DESC", int64(since))
+	})
+	return slices.DeleteFunc(entries, func(e Entry) bool { return !slices.Contains(kinds, Kind(e.When)) }), err
+}

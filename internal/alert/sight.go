@@ -24,13 +24,15 @@ type Look struct {
 // Sight is whether a source can be seen. Its times are unknown for one that is only imported.
 type Sight struct {
 	// Seen is when it was last read, and Down when it first could not be since, outside its off hours.
-	Seen, Down timeline.Instant
-	Error      string
+	Seen  timeline.Instant `json:"seen_at"`
+	Down  timeline.Instant `json:"down_since"`
+	Error string           `json:"error,omitempty"`
 }
 
 func (s Sight) isUp() bool { return s.Seen.Known() && s.Error == "" }
 
-func readSights(s *history.Session) map[string]*Sight {
+// Sights returns those of the sources that have been synced.
+func Sights(s *history.Session) map[string]*Sight {
 	sights := map[string]*Sight{}
 	var source string
 	var sight Sight

@@ -25,6 +25,8 @@ type Watcher struct {
 	Now  func() time.Time
 	// TracksIncidents has the channels that must hear of the end of every trouble.
 	TracksIncidents map[string]bool
+	// Dashboard, if set, is where alerts link to.
+	Dashboard string
 	// Queue, if set, is asked to deliver what is recorded.
 	Queue *queue.Queue
 }
@@ -77,7 +79,7 @@ type pass struct {
 
 func (w *Watcher) begin(ctx context.Context, tx *history.Tx) *pass {
 	p := &pass{Watcher: w, Session: &history.Session{Ctx: ctx, Tx: tx}, now: timeline.At(w.Now())}
-	p.sights = readSights(p.Session)
+	p.sights = Sights(p.Session)
 	p.readLedger()
 	return p
 }
@@ -85,7 +87,7 @@ func (w *Watcher) begin(ctx context.Context, tx *history.Tx) *pass {
 func (p *pass) finish() error {
 	if p.Queue != nil {
 		// Asking again for all that wait mends a delivery that ended just as its channel was given more.
-		for _, channel := range slices.Sorted(maps.Keys(undelivered(p.Session, p.now))) {
+		for _, channel := range slices.Sorted(maps.Keys(Undelivered(p.Session, p.now))) {
 			p.Do(func() error { return p.Queue.Deliver(p.Ctx, p.Tx, channel) })
 		}
 	}

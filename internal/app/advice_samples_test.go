@@ -15,11 +15,12 @@ import (
 func adviseSample(t *testing.T, path, run string) []advice.Advice {
 	t.Helper()
 	runs := app.Files([]string{timelinetest.Sample(t, path)}, nil, source.Options{})
-	_, advised, _, err := app.Profile(t.Context(), runs, app.Selection{Run: run}, profile.Options{})
+	explained, err := app.Profile(t.Context(), runs, app.Selection{Run: run}, profile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return advised.Advice
+
+	return explained.Advice.Advice
 }
 
 func pricedRule(t *testing.T, list []advice.Advice, rule string) advice.Advice {

@@ -33,6 +33,8 @@ func NewAlerts(c *config.Config) (*Alerts, error) {
 		Watcher: alert.Watcher{Rules: rules, Zone: cmp.Or(zone, time.UTC), Now: time.Now, Sources: map[string]alert.Source{}, TracksIncidents: map[string]bool{}},
 		Courier: alert.Courier{Routes: map[string]alert.Route{}, Now: time.Now, Sleep: Sleep},
 	}
+	public, publicErr := c.DashboardURL()
+	a.Watcher.Dashboard, err = public, cmp.Or(err, publicErr)
 	a.Watcher.Sources[batch.Source] = alert.Source{ShowsRunning: true, RecordsMisses: true}
 	for name, written := range c.Sources {
 		off, offErr := c.OffHours(name)

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"makespan/internal/history"
@@ -73,11 +72,11 @@ func baselineOf(ctx context.Context, l library, run *history.Record, usual []*hi
 	case len(others) == 1 && (against != "" || !isStore): // two files given together are meant to be compared
 		return others, nil
 	case against == "":
-		return nil, fmt.Errorf("no other run of %s succeeded in the same environment, so there is no usual one; name a run with --against", run.Name)
+		return nil, unanswerable("no other run of %s succeeded in the same environment, so there is no usual one; name a run with --against", run.Name)
 	case len(others) > 1:
-		return nil, fmt.Errorf("several runs have the id %s: %s", against, describe(others))
+		return nil, unanswerable("several runs have the id %s: %s", against, describe(others))
 	case len(records) > 0:
-		return nil, fmt.Errorf("run %s would be compared with itself; choose the other with --run", against)
+		return nil, unanswerable("run %s would be compared with itself; choose the other with --run", against)
 	}
 	return nil, Selection{Run: against}.nothingIn(ctx, l)
 }

@@ -8,26 +8,45 @@ import (
 	"makespan/internal/advice"
 	"makespan/internal/history"
 	"makespan/internal/profile"
+	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
 
-// Profile explains the latest selected run in the light of those around it, and advises on it.
-// It also returns some other selected runs.
-func Profile(ctx context.Context, in Input, selection Selection, options profile.Options) (*profile.Profile, *advice.Report, []*timeline.Header, error) {
+// Explained is a run's profile, with advice on it.
+type Explained struct {
+	*profile.Profile
+	Advice *advice.Report
+	// Others are some other selected runs.
+	Others []*timeline.Header
+	around []*timeline.Run
+}
+
+// Profile explains the latest selected run in the light of those around it.
+func Profile(ctx context.Context, in Input, selection Selection, options profile.Options) (*Explained, error) {
 	l, err := in.library(ctx)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
 	chosen, others, err := selection.choose(ctx, l)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
 	run, all, err := loadAmong(ctx, l, chosen)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
 	p := profile.Explain(run, all, options)
-	return p, advice.For(run, all, p), others, nil
+	return &Explained{p, advice.For(run, all, p), others, all}, nil
+}
+
+// Curve predicts the run on other numbers of threads. It is nil for one that cannot be modelled.
+func (e *Explained) Curve() *simulate.WhatIf {
+	model, err := (&Replay{Run: e.Run, Others: e.around}).Model(e.VCPUs, simulate.Options{})
+	if err != nil {
+		return nil
+	}
+	curve, _ := model.WhatIf(simulate.Changes{}, nil) // Only a change can be wrong.
+	return curve
 }
 
 // Summaries profiles every selected run, oldest first, holding the tasks of only a few at a time.

@@ -16,11 +16,11 @@ import (
 func profileSample(t *testing.T, path, run string) *profile.Profile {
 	t.Helper()
 	runs := app.Files([]string{timelinetest.Sample(t, path)}, nil, source.Options{})
-	p, _, _, err := app.Profile(t.Context(), runs, app.Selection{Run: run}, profile.Options{})
+	p, err := app.Profile(t.Context(), runs, app.Selection{Run: run}, profile.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return p.Profile
 }
 
 const matillionSample = "matillion/metl_history_6_runs.json"

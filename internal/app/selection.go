@@ -2,12 +2,12 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"makespan/internal/config"
 	"makespan/internal/history"
 	"makespan/internal/notify"
 	"makespan/internal/timeline"
@@ -56,7 +56,7 @@ func (s Selection) choose(ctx context.Context, l library) (chosen *history.Recor
 	case len(records) == 0:
 		return nil, nil, s.nothingIn(ctx, l)
 	case s.Run != "" && len(records) > 1:
-		return nil, nil, fmt.Errorf("several runs have the id %s: %s; add --job, --environment, --source or --since", s.Run, describe(records))
+		return nil, nil, unanswerable("several runs have the id %s: %s; add --job, --environment, --source or --since", s.Run, describe(records))
 	}
 	for _, record := range records {
 		// A run that has not started has nothing to show.
@@ -75,13 +75,13 @@ func (s Selection) nothingIn(ctx context.Context, l library) error {
 	case err != nil:
 		return err
 	case len(latest) == 0 && isStore:
-		return errors.New("the store has no runs; add some with makespan import or makespan sync")
+		return unanswerable("the store has no runs; add some with makespan import or makespan sync")
 	case len(latest) == 0:
-		return errors.New("there are no runs in the input; export a period in which a job ran")
+		return unanswerable("there are no runs in the input; export a period in which a job ran")
 	case s == Selection{Run: s.Run}:
-		return fmt.Errorf("there is no run %s; choose from %s", s.Run, describe(latest))
+		return unanswerable("there is no run %s; choose from %s", s.Run, describe(latest))
 	}
-	return fmt.Errorf("no run matches the selection; choose from %s", describe(latest))
+	return unanswerable("no run matches the selection; choose from %s", describe(latest))
 }
 
 // describe names the latest of the runs, which are oldest first.
@@ -104,4 +104,29 @@ func describe(runs []*history.Record) string {
 func (s Selection) HasAlert(a *notify.Alert) bool {
 	return s.hasJob(timeline.Job{Source: a.Source, Environment: a.Environment, Name: a.Job}) && (s.Run == "" || s.Run == a.Run) &&
 		!a.At.Before(s.Since) && (s.Until.IsZero() || a.At.Before(s.Until))
+}
+
+// ParseMoment reads a time, or a length of time ago, that was given under a name. No text is the zero time.
+func ParseMoment(name, text string, zone *time.Location) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if moment, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil {
+			return moment, nil
+		}
+	}
+	if ago, ok := config.ParseDuration(text); ok {
+		return time.Now().Add(-ago), nil
+	}
+	return time.Time{}, fmt.Errorf("%s %q is not a time; write 2025-03-01, \"2025-03-01 22:00\", 12h or 7d", name, text)
+}
+
+// Unanswerable is a question that the runs cannot answer, as opposed to a failure to read them.
+type Unanswerable struct{ Reason string }
+
+func (u Unanswerable) Error() string { return u.Reason }
+
+func unanswerable(format string, args ...any) error {
+	return Unanswerable{fmt.Sprintf(format, args...)}
 }

@@ -43,10 +43,11 @@ func (r Round) Sync(ctx context.Context) ([]Outcome, error) {
 		judge = r.Alerts.Watcher.JudgeRuns
 	}
 	feeds, looks := r.pullAll(ctx, judge)
-	if !alerting {
-		return outcomesOf(feeds), nil
+	conclude := r.Alerts.Watcher.NoteLooks
+	if alerting {
+		conclude = r.Alerts.Watcher.Judge
 	}
-	return outcomesOf(feeds), r.Store.Update(ctx, func(tx *history.Tx) error { return r.Alerts.Watcher.Judge(ctx, tx, looks) })
+	return outcomesOf(feeds), r.Store.Update(ctx, func(tx *history.Tx) error { return conclude(ctx, tx, looks) })
 }
 
 var errRehearsed = errors.New("rolled back")

@@ -44,7 +44,7 @@ Given no FILE, it reads the store.`,
 	flags.BoolVar(&f.priorityScheduling, "priority-scheduling", false, "every server takes every group, so plan priorities and concurrency instead")
 	flags.IntVar(&f.top, "top", 10, "`number` of jobs to list with what binds them; 0 for all")
 	f.metrics.register(flags)
-	f.register(flags, "text", "json", "yaml")
+	f.register(flags, "text", "json", "yaml", "html")
 	f.read.register(flags)
 	return command
 }
@@ -92,8 +92,8 @@ func (f *capacityFlags) write(w io.Writer, c console, result *capacity.Report, o
 	switch {
 	case f.output.format == "json":
 		return report.CapacityJSON(w, result, configuration, options)
-	case f.output.format == "text":
-		return report.CapacityText(w, result, configuration, options)
+	case f.output.format == "text" || options.HTML:
+		return report.CapacityPage(w, result, configuration, options)
 	case result.Declined != "":
 		return errors.New("no plan is given: " + result.Declined)
 	case result.Plan == nil:

@@ -97,7 +97,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(profileCommand(c), diffCommand(c), whatIfCommand(c), capacityCommand(c), importCommand(c), syncCommand(c), runsCommand(c),
-		failuresCommand(c), alertsCommand(c), flowCommand(c), batchCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
+		failuresCommand(c), alertsCommand(c), flowCommand(c), batchCommand(c), serveCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

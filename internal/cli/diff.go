@@ -37,7 +37,7 @@ Given no FILE, it reads the store.`,
 	flags.StringVar(&f.against, "against", "", "compare with the run of this `id`")
 	flags.StringVar(&f.maxSlowdown, "max-slowdown", "", "exit with status 3 if it was slower by more than this `percentage`, such as 20%")
 	flags.IntVar(&f.options.Top, "top", 6, "`length` of each ranking; 0 for all")
-	f.register(flags, "text", "json")
+	f.register(flags, "text", "json", "html")
 	f.read.register(flags)
 	return command
 }
@@ -61,7 +61,7 @@ func (f *diffFlags) run(ctx context.Context, c console, files []string) error {
 			if f.output.format == "json" {
 				return report.DiffJSON(w, d, r.options)
 			}
-			return report.DiffText(w, d, r.options)
+			return report.DiffPage(w, d, r.options)
 		})
 		switch {
 		case err != nil || f.maxSlowdown == "":

@@ -35,7 +35,7 @@ It only reads. Without --load it uses one connection to each database, and runs 
 	flags.BoolVar(&f.options.Load, "load", false, "also time scans, and raise the threads until they stop paying")
 	flags.IntVar(&f.options.Nodes, "nodes", 1, "`number` of nodes that run the flow")
 	flags.IntVar(&f.options.Threads, "threads", 0, "`number` of threads on each node (default the flow's, or else 5)")
-	f.output.register(flags, "text", "json")
+	f.output.register(flags, "text", "json", "html")
 	return command
 }
 
@@ -64,7 +64,7 @@ func (f *flowTuneFlags) run(ctx context.Context, c console, path string) error {
 	}
 	c.warnAll(result.Warnings)
 	return f.output.write(c, func(w io.Writer) error {
-		write := report.TuneText
+		write := report.TunePage
 		if f.output.format == "json" {
 			write = report.TuneJSON
 		}

@@ -59,7 +59,7 @@ func (f *outputFlags) options(c console, zone *time.Location) report.Options {
 	_, styled := terminal(c.stdout)
 	// Of Windows' consoles, only Windows Terminal is sure to understand styles.
 	capable := os.Getenv("TERM") != "dumb" && (os.Getenv("TERM") != "" || os.Getenv("WT_SESSION") != "")
-	return report.Options{Version: Version(), Now: time.Now(), Zone: zone, Styled: styled && capable && f.path == "" && os.Getenv("NO_COLOR") == ""}
+	return report.Options{Version: Version(), Now: time.Now(), Zone: zone, HTML: f.format == "html", Styled: styled && capable && f.path == "" && os.Getenv("NO_COLOR") == ""}
 }
 
 // write leaves an existing file as it was unless the whole result is ready.

@@ -9,6 +9,7 @@ import (
 	"makespan/internal/app"
 	"makespan/internal/profile"
 	"makespan/internal/report"
+	"makespan/internal/simulate"
 )
 
 type profileFlags struct {
@@ -35,16 +36,22 @@ A Pega alert log gets a report of its own: the slowest stages of each data flow,
 There, --job names a flow.`,
 		Example: `  makespan profile history.json
   makespan profile history.json --run 14883 --vcpus 4
+  makespan profile history.json -o report.html
   makespan profile history.json --all --format json
   makespan profile batch.xlsx --since "2025-03-01 20:00" --until "2025-03-02 06:00"
   makespan profile --matillion https://etl.example.com --user api --run 14883`,
 		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
+		PreRun: func(command *cobra.Command, _ []string) {
+			if f.output.resolve(nil) == nil && f.output.format == "html" && !command.Flags().Changed("top") {
+				f.options.Top = report.WebTop
+			}
+		},
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.all, "all", false, "summarise every run, one to a line")
-	flags.IntVar(&f.options.Top, "top", 10, "`length` of each ranking; 0 for all")
+	flags.IntVar(&f.options.Top, "top", 10, "`length` of each ranking, which is 30 in HTML; 0 for all")
 	flags.IntVar(&f.options.VCPUs, "vcpus", 0, "`number` of vCPUs of the Matillion instance, which runs 2 tasks on each")
-	f.register(flags, "text", "json", "csv")
+	f.register(flags, "text", "json", "csv", "html")
 	f.read.register(flags)
 	f.live.register(flags)
 	return command
@@ -87,16 +94,21 @@ func (f *profileFlags) analyse(ctx context.Context, c console, r request) error 
 }
 
 func (f *profileFlags) explain(ctx context.Context, c console, r request) error {
-	p, advised, others, err := app.Profile(ctx, r.input, r.selection, f.options)
+	f.options.KeepPath = r.options.HTML
+	p, err := app.Profile(ctx, r.input, r.selection, f.options)
 	if err != nil {
 		return err
 	}
 	c.warnAll(p.Warnings)
 	return f.output.write(c, func(w io.Writer) error {
 		if f.output.format == "json" {
-			return report.ProfileJSON(w, p, advised, r.options)
+			return report.ProfileJSON(w, p.Profile, p.Advice, r.options)
 		}
-		return report.ProfileText(w, p, advised, others, f.options.Top, r.options)
+		var curve *simulate.WhatIf
+		if r.options.HTML {
+			curve = p.Curve()
+		}
+		return report.ProfilePage(w, p.Profile, p.Advice, curve, p.Others, f.options.Top, r.options)
 	})
 }
 
@@ -110,7 +122,7 @@ func (f *profileFlags) night(ctx context.Context, c console, r request) error {
 		if f.output.format == "json" {
 			return report.NightJSON(w, night, r.options)
 		}
-		return report.NightText(w, night, r.options)
+		return report.NightPage(w, night, r.options)
 	})
 }
 

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"makespan/internal/app"
-	"makespan/internal/config"
 )
 
 // selectionFlags choose runs, alike in every command.
@@ -27,29 +25,14 @@ func (f *selectionFlags) register(flags *pflag.FlagSet) {
 
 func (f *selectionFlags) selection(zone *time.Location) (selection app.Selection, err error) {
 	selection = f.Selection
-	if selection.Since, err = parseMoment("--since", f.since, zone); err != nil {
-		return selection, err
+	if selection.Since, err = app.ParseMoment("--since", f.since, zone); err != nil {
+		return selection, usageError{err}
 	}
-	if selection.Until, err = parseMoment("--until", f.until, zone); err != nil {
-		return selection, err
+	if selection.Until, err = app.ParseMoment("--until", f.until, zone); err != nil {
+		return selection, usageError{err}
 	}
 	if f.until != "" && !selection.Since.Before(selection.Until) {
 		return selection, usagef("--since must be earlier than --until")
 	}
 	return selection, nil
-}
-
-func parseMoment(flag, text string, zone *time.Location) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if moment, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), zone); err == nil {
-			return moment, nil
-		}
-	}
-	if ago, ok := config.ParseDuration(text); ok {
-		return time.Now().Add(-ago), nil
-	}
-	return time.Time{}, usagef("%s %q is not a time; write 2025-03-01, \"2025-03-01 22:00\", 12h or 7d", flag, text)
 }

@@ -71,7 +71,7 @@ With no change given, it tries a range of thread counts. Changes combine. Given 
 	for _, name := range []string{"threads", "order", "speed-up", "concurrent", "grow", "alone", "window", "had-threads", "vcpus", "metrics", "memory", "host", "database"} {
 		command.MarkFlagsMutuallyExclusive("plan", name)
 	}
-	f.register(flags, "text", "json", "csv")
+	f.register(flags, "text", "json", "csv", "html")
 	f.read.register(flags)
 	return command
 }
@@ -138,12 +138,15 @@ func (f *whatIfFlags) predict(ctx context.Context, c console, r request) error {
 	if window, _ := config.ParseDuration(f.window); window > 0 {
 		result.Trend = new(simulate.TrendOf(replay.Earlier, timeline.Millis(window.Milliseconds())))
 	}
+	if r.options.HTML && len(result.Scenarios) > 0 {
+		model.Illustrate(result, map[bool]int{true: result.Enough, false: result.Scenarios[len(result.Scenarios)-1].Threads}[len(f.threads) == 0 && len(result.Scenarios) > 1])
+	}
 	c.warnAll(result.Warnings)
 	err = f.output.write(c, func(w io.Writer) error {
 		if f.output.format == "json" {
 			return report.WhatIfJSON(w, result, r.options)
 		}
-		return report.WhatIfText(w, result, r.options)
+		return report.WhatIfPage(w, result, r.options)
 	})
 	if err == nil && model.Declined != "" {
 		return errDeclined

@@ -249,7 +249,7 @@ var ordinary = []string{"PATH", "HOME", "USER", "LOGNAME", "PWD", "TMPDIR", "LAN
 // those of them that may hold a password or a key.
 func (c *Config) variables(r *Resolver) (all, secret []string) {
 	var private, other []any
-	private = append(private, c.Store, c.Channels)
+	private = append(private, c.Store, c.Channels, c.Dashboard)
 	for _, s := range c.Sources {
 		private, other = append(private, s.URL, s.Password, s.Token), append(other, s)
 	}

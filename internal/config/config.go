@@ -44,6 +44,9 @@ type Config struct {
 	Alerts  *[]Rule               `yaml:"alerts"`
 	Servers map[string]PlanServer `yaml:"servers"`
 	Jobs    map[string]*Job       `yaml:"jobs"`
+	// PublicURL is the dashboard's address, for links in alerts.
+	PublicURL Value     `yaml:"public_url"`
+	Dashboard Dashboard `yaml:"dashboard"`
 
 	// Path is where the file is; empty if there is none.
 	Path string `yaml:"-"`

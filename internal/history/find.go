@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -189,4 +190,23 @@ func (t *Tx) records(ctx context.Context, clauses string, args ...any) (records 
 func (s *Store) Identity(ctx context.Context) (id string, change int64, err error) {
 	err = s.db.QueryRowContext(ctx, "SELECT id, change FROM makespan_store").Scan(&id, &change)
 	return id, change, err
+}
+
+// LatestRuns returns the latest run of some jobs, in the order of their names, and how many jobs there are.
+func (s *Store) LatestRuns(ctx context.Context, skip, count int) (records []*Record, all int, err error) {
+	err = s.View(ctx, func(tx *Tx) error {
+		jobs, err := tx.Jobs(ctx)
+		keys := slices.SortedFunc(maps.Keys(jobs), func(a, b int64) int { return jobs[a].Compare(jobs[b]) })
+		var ids []string
+		for _, key := range keys[min(skip, len(keys)):min(skip+count, len(keys))] {
+			ids = append(ids, strconv.FormatInt(key, 10))
+		}
+		if all = len(keys); err != nil || len(ids) == 0 {
+			return err
+		}
+		records, err = tx.records(ctx, "WHERE id IN (SELECT (SELECT id FROM makespan_run r WHERE r.job = j.id ORDER BY began_ms DESC LIMIT 1) FROM makespan_job j WHERE j.id IN ("+strings.Join(ids, ",")+"))")
+		return err
+	})
+	slices.SortFunc(records, func(a, b *Record) int { return a.Job.Compare(b.Job) })
+	return records, all, err
 }

@@ -46,6 +46,9 @@ type Difference struct {
 	BaselineQueued *timeline.Millis `json:"baseline_queued_ms"`
 
 	Warnings []string `json:"warnings"`
+
+	// BaselineRun is the one whose length is nearest to the baseline's.
+	Run, BaselineRun *timeline.Run `json:"-"`
 }
 
 // Cause is why a part of the extra time was spent, or saved.
@@ -171,6 +174,9 @@ func Compare(run *timeline.Run, baseline, others []*timeline.Run, options Option
 	}
 	everything := distinctRuns(slices.Concat([]*timeline.Run{run}, baseline, others))
 	d.measure(run, baseline)
+	d.Run, d.BaselineRun = run, slices.MinFunc(baseline, func(a, b *timeline.Run) int {
+		return cmp.Compare(magnitude(a.Elapsed()-d.Baseline), magnitude(b.Elapsed()-d.Baseline))
+	})
 	history := headers(baseline)
 	if len(baseline) == 1 {
 		d.Against, history = history[0], Usual(&run.Header, headers(everything))

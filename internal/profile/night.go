@@ -40,6 +40,8 @@ type Night struct {
 	LateCount int       `json:"late_count"`
 	Late      []LateRun `json:"late"`
 	Warnings  []string  `json:"warnings"`
+
+	Chosen []*timeline.Run `json:"-"`
 }
 
 // JobLoad is the thread time that one job took.
@@ -60,7 +62,7 @@ func InNight(run *timeline.Header, since, until timeline.Instant) bool {
 func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, until timeline.Instant, options Options) *Night {
 	chosen := slices.DeleteFunc(slices.Clone(runs), func(run *timeline.Run) bool { return !selected(&run.Header) })
 	window := nightWindow(chosen, since, until)
-	n := &Night{Since: window.from, Until: window.to, Elapsed: window.length(), Runs: len(chosen), Warnings: []string{}}
+	n := &Night{Since: window.from, Until: window.to, Elapsed: window.length(), Runs: len(chosen), Chosen: chosen, Warnings: []string{}}
 	warned := map[string]bool{}
 	for _, run := range chosen {
 		n.count(run, warned)

@@ -17,6 +17,8 @@ type Options struct {
 	Top int
 	// VCPUs is the size of the server, which for some schedulers sets the thread limit; 0 when unknown.
 	VCPUs int
+	// KeepPath is for drawing it.
+	KeepPath bool
 }
 
 // Profile is what is known about one run's time.
@@ -50,6 +52,28 @@ type Profile struct {
 	Waits        *Waits        `json:"waits,omitempty"`
 
 	Warnings []string `json:"warnings"`
+
+	// Run is left out of a summary too.
+	Run  *timeline.Run `json:"-"`
+	path []step
+}
+
+// Stretch is part of the critical path: a task's work or, for the task None, a wait.
+type Stretch struct {
+	From, To timeline.Instant
+	Task     int32
+}
+
+// Path yields the critical path from start to end.
+func (p *Profile) Path(yield func(Stretch) bool) {
+	for _, s := range p.path {
+		if s.pause {
+			s.task = timeline.None
+		}
+		if !yield(Stretch{s.from, s.to, s.task}) {
+			return
+		}
+	}
 }
 
 // Summarise profiles a run on its own, without the critical path and the causes of waits.
@@ -76,6 +100,9 @@ func Explain(run *timeline.Run, others []*timeline.Run, options Options) *Profil
 	together(len(run.Tasks),
 		func() { p.CriticalPath = a.criticalPath(walked, locks, a.saturation(), p.Longest) },
 		func() { p.Waits = a.waits(locks, others) })
+	if p.Run = run; options.KeepPath {
+		p.path = walked.steps
+	}
 	return p
 }
 

@@ -77,13 +77,17 @@ func Silences(w io.Writer, format string, silences []alert.Silence, options Opti
 	if format == "json" {
 		return writeLines(w, silences, func(s alert.Silence) any { return s })
 	}
+	out := page{Options: options}
+	out.silences(silences)
+	return out.writeTo(w)
+}
+
+func (p *page) silences(silences []alert.Silence) {
 	var rows [][]string
 	for _, s := range silences {
 		rows = append(rows, []string{
-			phrase.Number(s.ID), phrase.Clock(s.Until, options.Zone), cmp.Or(s.Source, "*"), cmp.Or(s.Environment, "*"), cmp.Or(s.Job, "*"), cmp.Or(s.Rule, "*"), s.Reason,
+			phrase.Number(s.ID), phrase.Clock(s.Until, p.Zone), cmp.Or(s.Source, "*"), cmp.Or(s.Environment, "*"), cmp.Or(s.Job, "*"), cmp.Or(s.Rule, "*"), s.Reason,
 		})
 	}
-	out := page{Options: options}
-	out.table("rllllll", []string{"silence", "until", "source", "environment", "job", "rule", "reason"}, rows)
-	return out.writeTo(w)
+	p.table("rllllll", []string{"silence", "until", "source", "environment", "job", "rule", "reason"}, rows)
 }

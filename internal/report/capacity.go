@@ -24,8 +24,8 @@ func CapacityJSON(w io.Writer, r *capacity.Report, configuration string, options
 	}{withHostsVerdict(r), r, configuration, options.stamp()}, true)
 }
 
-// CapacityText writes a capacity report for a terminal.
-func CapacityText(w io.Writer, r *capacity.Report, configuration string, options Options) error {
+// CapacityPage writes a capacity report for people.
+func CapacityPage(w io.Writer, r *capacity.Report, configuration string, options Options) error {
 	out := planPage{page{Options: options}, r}
 	out.opening(withHostsVerdict(r))
 	out.lateStarts()

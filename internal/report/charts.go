@@ -31,6 +31,10 @@ func (p *page) areaChart(values []float64, top int, from, to string) {
 	if len(values) == 0 || top == 0 {
 		return
 	}
+	if p.HTML {
+		p.areaFigure(values, top, from, to)
+		return
+	}
 	rows, margin := min(top, chartRows), len(strconv.Itoa(top))
 	for row := rows - 1; row >= 0; row-- {
 		label := ""
@@ -47,7 +51,11 @@ func (p *page) areaChart(values []float64, top int, from, to string) {
 	p.raw(fmt.Sprintf("  %*s  %s%*s", margin, "", from, max(len(values)-utf8.RuneCountInString(from), len(to)+1), to))
 }
 
-func bar(share float64) string {
+// bar is a cell of a column of bars.
+func (p *page) bar(share float64) string {
+	if p.HTML {
+		return fmt.Sprintf("%.1f%%", 100*share)
+	}
 	var line strings.Builder
 	for cell := range barWidth {
 		line.WriteRune(eighths(widening, share*barWidth-float64(cell)))
@@ -71,7 +79,7 @@ func (p *page) histogram(parallelism profile.Parallelism) {
 		} else if level > last {
 			label += fmt.Sprintf("-%d+", profile.TopBucket)
 		}
-		rows = append(rows, []string{label, phrase.Number(samples), phrase.Percent(samples, parallelism.Samples), bar(phrase.Fraction(samples, tallest))})
+		rows = append(rows, []string{label, phrase.Number(samples), phrase.Percent(samples, parallelism.Samples), p.bar(phrase.Fraction(samples, tallest))})
 	}
-	p.table("rrrl", []string{"at once", "samples", "share"}, rows)
+	p.table("rrrb", []string{"at once", "samples", "share"}, rows)
 }

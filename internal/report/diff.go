@@ -21,8 +21,8 @@ func DiffJSON(w io.Writer, d *profile.Difference, options Options) error {
 	}{diffVerdict(d), d, options.stamp()}, true)
 }
 
-// DiffText writes a difference for a terminal.
-func DiffText(w io.Writer, d *profile.Difference, options Options) error {
+// DiffPage writes a difference for people.
+func DiffPage(w io.Writer, d *profile.Difference, options Options) error {
 	out := diffPage{page{Options: options}, d}
 	for _, sentence := range diffVerdict(d) {
 		out.lead(sentence)
@@ -30,6 +30,7 @@ func DiffText(w io.Writer, d *profile.Difference, options Options) error {
 	if d.BaselineRuns > 0 {
 		out.facts()
 		out.causes()
+		out.beforeAndAfter(d.BaselineRun, "Baseline", d.Run, "This run")
 		out.changes()
 		out.offPath()
 	}

@@ -38,7 +38,7 @@ func slowNight(t *testing.T) *profile.Difference {
 func diffText(t *testing.T, d *profile.Difference) string {
 	t.Helper()
 	var text strings.Builder
-	if err := report.DiffText(&text, d, diffOptions); err != nil {
+	if err := report.DiffPage(&text, d, diffOptions); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()

@@ -45,9 +45,14 @@ func hostsVerdict(r *capacity.HostReport) []string {
 
 func (p *page) hosts(r *capacity.HostReport) {
 	p.heading("Hosts over the mean day", fmt.Sprintf("a mark an hour from 00:00 %s; a dot is not measured", r.Zone))
+	p.heatMap(r.Hosts)
 	var rows [][]string
 	for _, host := range r.Hosts {
-		rows = append(rows, hostRows(host)...)
+		for _, row := range hostRows(host) {
+			if rows = append(rows, row); p.HTML {
+				row[0], row[2] = host.Name, ""
+			}
+		}
 	}
 	p.table("nllrl", []string{"host", "", " 0     6     12    18", "highest", "each thread adds"}, rows)
 	p.heading("Room for batch work", fmt.Sprintf("quiet is an hour or more with CPU, memory and disk under %d%%", capacity.Target))

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"io"
-	"strings"
 	"time"
 
 	"makespan/internal/history"
@@ -85,11 +84,14 @@ func Failures(w io.Writer, format string, failures []history.Failure, options Op
 	out := page{Options: options}
 	for _, f := range failures {
 		out.lead(phrase.Clock(f.At, options.Zone) + "  " + phrase.Job(f.Run.Job) + ", run " + f.Run.ID + " from " + f.Run.Source)
-		where := "outside any task"
-		if f.Name != "" {
-			where = strings.TrimPrefix(f.Job+" / ", f.Run.Name+" / ") + f.Name
-		}
-		out.note("%s%s: %s", where, failureRemark(f.Failure), cmp.Or(phrase.Shorten(f.Message, 2*width), "no message was recorded"))
+		out.note("%s%s: %s", failedPlace(f), failureRemark(f.Failure), cmp.Or(phrase.Shorten(f.Message, 2*width), "no message was recorded"))
 	}
 	return out.writeTo(w)
+}
+
+func failedPlace(f history.Failure) string {
+	if f.Name == "" {
+		return "outside any task"
+	}
+	return nameIn(f.Run.Name, f.Job, f.Name)
 }

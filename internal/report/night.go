@@ -19,8 +19,8 @@ func NightJSON(w io.Writer, n *profile.Night, options Options) error {
 	}{nightVerdict(n), n, options.stamp()}, true)
 }
 
-// NightText writes the profile of a window for a terminal.
-func NightText(w io.Writer, n *profile.Night, options Options) error {
+// NightPage writes the profile of a window for people.
+func NightPage(w io.Writer, n *profile.Night, options Options) error {
 	out := nightPage{page{Options: options}, n}
 	for _, sentence := range nightVerdict(n) {
 		out.lead(sentence)
@@ -32,6 +32,7 @@ func NightText(w io.Writer, n *profile.Night, options Options) error {
 		{"Work", fmt.Sprintf("%s; nothing ran for %s (%s)", phrase.Duration(n.Work), phrase.Duration(n.Idle), phrase.Percent(n.Idle, n.Elapsed))},
 		out.madeBy(),
 	})
+	out.nightTimeline(n.Chosen, n.Since, n.Until, nil)
 	out.late()
 	out.heading("Threads in use", fmt.Sprintf("mean %.2f, peak %d", n.Parallelism.Mean, n.Parallelism.Peak))
 	out.areaChart(n.Parallelism.OverTime, n.Parallelism.Peak, out.moment(n.Since), out.moment(n.Until))

@@ -27,20 +27,31 @@ type Options struct {
 	Zone *time.Location
 	// Styled adds terminal styles to text.
 	Styled bool
+	// HTML makes a web page of it, which is whole in itself unless it is one of a Site's.
+	HTML bool
+	Site *Site
 }
 
-// page collects the lines of a text report. Everything written to it is made safe for a terminal.
+// page collects a report: as lines that are safe for a terminal, or as the blocks of a web page.
 type page struct {
 	Options
 	text strings.Builder
+	web  webPage
 }
 
 func (p *page) writeTo(w io.Writer) error {
+	if p.HTML {
+		return p.writeHTML(w)
+	}
 	_, err := io.WriteString(w, p.text.String())
 	return err
 }
 
 func (p *page) raw(line string) {
+	if p.HTML {
+		p.web.addCode(line)
+		return
+	}
 	p.text.WriteString(strings.TrimRight(line, " "))
 	p.text.WriteByte('\n')
 }
@@ -54,6 +65,10 @@ func (p *page) styled(style ansi.Style, text string) string {
 
 // heading starts a section, with a remark beside its title.
 func (p *page) heading(title, remark string) {
+	if p.HTML {
+		p.web.Sections = append(p.web.Sections, &section{Title: title, Remark: phrase.OneLine(remark)})
+		return
+	}
 	p.raw("")
 	if remark != "" {
 		remark = "  " + phrase.OneLine(remark)
@@ -62,12 +77,22 @@ func (p *page) heading(title, remark string) {
 }
 
 // lead writes a sentence of the verdict.
-func (p *page) lead(sentence string) { p.raw(p.styled(ansi.Style{}.Bold(), phrase.OneLine(sentence))) }
+func (p *page) lead(sentence string) {
+	if p.HTML {
+		p.web.addLead(phrase.OneLine(sentence))
+		return
+	}
+	p.raw(p.styled(ansi.Style{}.Bold(), phrase.OneLine(sentence)))
+}
 
 // note writes a sentence under a heading, wrapped at spaces.
 func (p *page) note(format string, args ...any) { p.indented("  ", fmt.Sprintf(format, args...)) }
 
 func (p *page) indented(indent, text string) {
+	if p.HTML {
+		p.web.add(block{Text: phrase.OneLine(text), Indented: len(indent) > 2})
+		return
+	}
 	line := indent[1:]
 	for word := range strings.FieldsSeq(phrase.OneLine(text)) {
 		if len(line) >= len(indent) && ansi.StringWidth(line)+1+ansi.StringWidth(word) > width {
@@ -79,9 +104,10 @@ func (p *page) indented(indent, text string) {
 	p.raw(line)
 }
 
-// table writes aligned rows. Alignment has a letter a column: l for left, r for right, and n for a name, which is
-// left-aligned and shortened to fit the page. A header, if not nil, comes first.
-func (p *page) table(alignment string, header []string, rows [][]string) {
+// table writes aligned rows. Alignment has a letter a column: l for left, r for right, b for a bar, and n for a name,
+// which is left-aligned and shortened to fit the page. A header, if not nil, comes first. On a web page, each row's name
+// leads to its link.
+func (p *page) table(alignment string, header []string, rows [][]string, links ...string) {
 	if len(rows) == 0 {
 		return
 	}
@@ -89,6 +115,10 @@ func (p *page) table(alignment string, header []string, rows [][]string) {
 	empty := make([]bool, len(alignment))
 	for i := range empty {
 		empty[i] = !slices.ContainsFunc(rows, func(row []string) bool { return row[i] != "" })
+	}
+	if p.HTML {
+		p.web.add(block{Table: newTable(alignment, header, rows, empty, links)})
+		return
 	}
 	if header != nil {
 		rows = append([][]string{header}, rows...)
@@ -134,7 +164,9 @@ func (p *page) madeBy() []string {
 
 // leftOut says what a shortened list does not show.
 func (p *page) leftOut(shown, all int, noun, worth string) {
-	if shown < all {
+	if shown < all && p.Site != nil {
+		p.note("… and %s%s", phrase.Count(all-shown, "more "+noun), worth)
+	} else if shown < all {
 		p.note("… and %s%s; --top 0 lists all", phrase.Count(all-shown, "more "+noun), worth)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"makespan/internal/advice"
 	"makespan/internal/phrase"
 	"makespan/internal/profile"
+	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
 
@@ -54,23 +55,35 @@ func SummariesText(w io.Writer, profiles []*profile.Profile, options Options) er
 	return out.writeTo(w)
 }
 
-// ProfileText writes a full profile for a terminal. Others are the runs that could have been chosen instead, oldest first.
-func ProfileText(w io.Writer, p *profile.Profile, advised *advice.Report, others []*timeline.Header, top int, options Options) error {
+// ProfilePage writes a full profile. Others are the runs that could have been chosen instead, oldest first. A web page
+// also draws the curve, if there is one.
+func ProfilePage(w io.Writer, p *profile.Profile, advised *advice.Report, curve *simulate.WhatIf, others []*timeline.Header, top int, options Options) error {
 	out := profilePage{page{Options: options}, p}
 	for _, sentence := range verdict(p) {
 		out.lead(sentence)
 	}
-	out.facts(others)
+	if !out.HTML {
+		out.facts(others)
+	}
 	out.advice(advised, top)
 	out.failures()
 	out.running()
 	if p.Start.Known() && p.Tasks > 0 {
+		out.runTimeline(p)
 		out.parallelism()
 		out.components()
 		out.criticalPath()
 		out.waits()
 	}
 	out.iterators()
+	if out.HTML {
+		if curve != nil && len(curve.Scenarios) > 1 {
+			out.heading("With other numbers of threads", "predicted; "+replayError(&curve.Calibration))
+			out.threadsCurve(curve)
+		}
+		out.heading("About this run", "")
+		out.facts(others)
+	}
 	return out.writeTo(w)
 }
 
@@ -190,7 +203,9 @@ func (out *profilePage) parallelism() {
 	par := out.p.Parallelism
 	out.heading("Parallelism", fmt.Sprintf("mean %.2f, peak %d; sampled mean %.2f from %s, one every %s ms",
 		par.Mean, par.Peak, par.SampledMean, phrase.Count(par.Samples, "sample"), phrase.Number(int64(par.Interval))))
-	out.areaChart(par.OverTime, par.Peak, "start", phrase.Duration(out.p.Elapsed))
+	if !out.HTML { // The timeline has it.
+		out.areaChart(par.OverTime, par.Peak, "start", phrase.Duration(out.p.Elapsed))
+	}
 	out.histogram(par)
 }
 

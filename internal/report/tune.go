@@ -18,8 +18,8 @@ func TuneJSON(w io.Writer, r *tune.Result, options Options) error {
 	}{tuneVerdict(r), r, options.stamp()}, true)
 }
 
-// TuneText writes a flow's tuning for a terminal.
-func TuneText(w io.Writer, r *tune.Result, options Options) error {
+// TunePage writes a flow's tuning for people.
+func TunePage(w io.Writer, r *tune.Result, options Options) error {
 	out := tunePage{page{Options: options}, r}
 	for _, sentence := range tuneVerdict(r) {
 		out.lead(sentence)
@@ -81,6 +81,7 @@ func (out *tunePage) lookup(l *tune.Lookup) {
 		}
 		rows = append(rows, row)
 	}
+	out.batchCurve(l)
 	out.table("rlrl", []string{"Batch", "Plan", "µs a record, measured", ""}, rows)
 	for _, c := range l.Causes {
 		out.note("%s", c.Why)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -23,16 +24,18 @@ func WhatIfJSON(w io.Writer, p *simulate.WhatIf, options Options) error {
 	}{whatIfVerdict(p), p, options.stamp()}, true)
 }
 
-// WhatIfText writes predictions for a terminal.
-func WhatIfText(w io.Writer, p *simulate.WhatIf, options Options) error {
+// WhatIfPage writes predictions for people.
+func WhatIfPage(w io.Writer, p *simulate.WhatIf, options Options) error {
 	out := page{Options: options}
 	for _, sentence := range whatIfVerdict(p) {
 		out.lead(sentence)
 	}
 	if len(p.Scenarios) > 0 {
 		out.heading("Predicted", describeChanges(p.Changes))
+		out.threadsCurve(p)
 		out.scenarios(p)
 	}
+	out.beforeAndAfter(p.Observation, "Observed", p.Simulation, "Simulated")
 	out.heading("How far to trust it", "")
 	for _, sentence := range trust(p) {
 		out.note("%s", sentence)
@@ -56,10 +59,10 @@ func (p *page) scenarios(w *simulate.WhatIf) {
 		}
 		rows = append(rows, []string{
 			phrase.Number(s.Threads), phrase.Duration(s.Elapsed), phrase.Duration(s.Low) + " to " + phrase.Duration(s.High), gain(s.Prediction),
-			bar(0.6 * phrase.Fraction(s.Elapsed, longest)), strings.Join(remarks, ", "),
+			p.bar(0.6 * phrase.Fraction(s.Elapsed, longest)), strings.Join(remarks, ", "),
 		})
 	}
-	p.table("rrrrll", []string{"threads", "elapsed", "range", "saves", "", ""}, rows)
+	p.table("rrrrbl", []string{"threads", "elapsed", "range", "saves", "", ""}, rows)
 }
 
 func gain(p simulate.Prediction) string {
@@ -95,8 +98,8 @@ func whatIfVerdict(p *simulate.WhatIf) []string {
 	switch {
 	case p.Declined != "":
 		lines = append(lines, "No prediction is made: "+p.Declined+".")
-	case len(p.Scenarios) == 1:
-		s := p.Scenarios[0]
+	case len(p.Scenarios) == 1 || p.Chosen != nil:
+		s := cmp.Or(p.Chosen, &p.Scenarios[0])
 		lines = append(lines, fmt.Sprintf("%s, it would take %s (%s to %s).",
 			strings.TrimSpace("On "+phrase.Count(s.Threads, "thread")+" "+describeChanges(p.Changes)), phrase.Duration(s.Elapsed), phrase.Duration(s.Low), phrase.Duration(s.High)))
 	case p.Enough <= p.Limit:

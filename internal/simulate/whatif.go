@@ -20,6 +20,19 @@ type WhatIf struct {
 	Scenarios []Outcome `json:"scenarios"`
 	Trend     *Trend    `json:"trend,omitempty"`
 	Warnings  []string  `json:"warnings"`
+
+	// Chosen, if set, is the scenario that the verdict is about.
+	Chosen *Outcome `json:"-"`
+	// These are set by Illustrate.
+	Observation, Simulation *timeline.Run `json:"-"`
+}
+
+// Illustrate adds the run as it was, and as it would be on a number of threads.
+func (m *Model) Illustrate(w *WhatIf, threads int) {
+	if s, err := w.Changes.Scenario(m.Run); err == nil && m.Declined == "" {
+		s.Threads = threads
+		w.Observation, w.Simulation = m.Run, m.Simulated(s)
+	}
 }
 
 // Outcome is the prediction at one number of threads.

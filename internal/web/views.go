@@ -1,0 +1,303 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"makespan/internal/alert"
+	"makespan/internal/app"
+	"makespan/internal/batch"
+	"makespan/internal/history"
+	"makespan/internal/profile"
+	"makespan/internal/report"
+	"makespan/internal/simulate"
+	"makespan/internal/timeline"
+)
+
+// A view has a page, a name in the API, or both. Menu is the entry that it comes under.
+type view struct {
+	page, api, title, menu string
+	write                  func(*request) error
+}
+
+func (d *Dashboard) views() []view {
+	return []view{
+		{"/{$}", "morning", "Morning", "/", d.morning},
+		{"/night", "night", "Night", "/night", d.night},
+		{"/jobs", "jobs", "Jobs", "/jobs", d.jobs},
+		{"/job", "job", "Job", "/jobs", d.job},
+		{"/run", "profile", "Run", "/jobs", d.profile},
+		{"/diff", "diff", "Difference from usual", "/jobs", d.diff},
+		{"/whatif", "whatif", "What if", "/jobs", d.whatIf},
+		{"/failures", "failures", "Failures", "/failures", d.failures},
+		{"/alerts", "alerts", "Alerts", "/alerts", d.alerts},
+		{"/batch", "batch", "Batch", "/batch", d.batch},
+		{"", "runs", "", "", d.runs},
+	}
+}
+
+func menu(current string) (links []report.Link) {
+	for _, entry := range [][2]string{{"Morning", "/"}, {"Night", "/night"}, {"Jobs", "/jobs"}, {"Failures", "/failures"}, {"Alerts", "/alerts"}, {"Batch", "/batch"}} {
+		links = append(links, report.Link{Text: entry[0], Address: entry[1], Current: entry[1] == current})
+	}
+	return links
+}
+
+// The most that a list of the API holds, and the most threads of a prediction.
+const mostInAPI, mostThreads = 10_000, 1024
+
+func (r *request) number(name string, usual, most int) (int, error) {
+	n, err := strconv.Atoi(cmp.Or(r.query.Get(name), strconv.Itoa(usual)))
+	if r.query.Get(name) != "" && (err != nil || n < 1 || n > most) {
+		return 0, badRequest("%s must be a number from 1 to %d", name, most)
+	}
+	return n, nil
+}
+
+func (r *request) selection() (s app.Selection, err error) {
+	q := r.query
+	s = app.Selection{Source: q.Get("source"), Environment: q.Get("environment"), Job: q.Get("job"), Run: q.Get("run")}
+	for name, moment := range map[string]*time.Time{"since": &s.Since, "until": &s.Until} {
+		if *moment, err = app.ParseMoment(name, q.Get(name), r.options.Zone); err != nil {
+			return s, refusal{http.StatusBadRequest, err}
+		}
+	}
+	return s, nil
+}
+
+// listing returns what a list is of, and how long it may be.
+func (r *request) listing() (app.Selection, int, error) {
+	selection, err := r.selection()
+	limit, limitErr := r.number("limit", map[bool]int{true: 1000, false: report.Listed}[r.json], mostInAPI)
+	return selection, limit, cmp.Or(err, limitErr)
+}
+
+func (d *Dashboard) input() app.Input { return app.Input{Store: d.Store} }
+
+func (d *Dashboard) morning(r *request) error {
+	m, err := d.Morning(r)
+	if err != nil || r.json {
+		return cmp.Or(err, report.JSON(r.w, m))
+	}
+	return report.MorningPage(r.w, m, r.options)
+}
+
+// night is from noon on the day before its date to noon on it. By default it is that of the latest run.
+func (d *Dashboard) night(r *request) error {
+	date, err := time.ParseInLocation(time.DateOnly, r.query.Get("date"), d.Zone)
+	if r.query.Has("date") && (err != nil || !timeline.At(date).Plausible()) {
+		return badRequest("date must be written as 2025-03-01")
+	} else if err != nil {
+		latest, err := d.Store.Find(r, history.Query{Limit: 1})
+		// Until the evening, the night that people ask about is the one that has passed.
+		if date = d.Now().Add(6 * time.Hour).In(d.Zone); err != nil {
+			return err
+		} else if len(latest) > 0 && latest[0].Began().Time().Add(12*time.Hour).Before(date) {
+			date = latest[0].Began().Time().Add(12 * time.Hour).In(d.Zone)
+		}
+	}
+	noon := func(days int) timeline.Instant {
+		return simulate.TimeOfDay(12*60).On(date.Year(), date.Month(), date.Day()+days, d.Zone)
+	}
+	if r.json {
+		night, err := app.Night(r, d.input(), app.Selection{Since: noon(-1).Time(), Until: noon(0).Time()}, profile.Options{Top: report.WebTop})
+		if err != nil {
+			return err
+		}
+		return report.NightJSON(r.w, night, r.options)
+	}
+	for days, text := range []string{"← Night before", date.Format("Mon 2 Jan"), "Night after →"} {
+		r.options.Site.Tabs = append(r.options.Site.Tabs, report.Link{Text: text, Address: "/night?date=" + date.AddDate(0, 0, days-1).Format(time.DateOnly), Current: days == 1})
+	}
+	runs, partial, err := d.Night(r, noon(-1), noon(0))
+	if err != nil {
+		return err
+	}
+	return report.NightView(r.w, runs, noon(-1), noon(0), partial, r.options)
+}
+
+const jobsOnPage = 500
+
+func (d *Dashboard) jobs(r *request) error {
+	page, err := r.number("page", 1, 1<<20)
+	if err != nil {
+		return err
+	}
+	latest, all, err := d.Store.LatestRuns(r, (page-1)*jobsOnPage, jobsOnPage)
+	if err != nil || r.json {
+		return cmp.Or(err, report.Runs(r.w, "json", latest, r.options))
+	}
+	for n := 1; all > jobsOnPage && (n-1)*jobsOnPage < all; n++ {
+		r.options.Site.Tabs = append(r.options.Site.Tabs, report.Link{Text: fmt.Sprint("Page ", n), Address: fmt.Sprint("/jobs?page=", n), Current: n == page})
+	}
+	return report.JobsPage(r.w, latest, all, r.options)
+}
+
+func (d *Dashboard) job(r *request) error {
+	key, _ := strconv.ParseUint(r.query.Get("key"), 16, 64)
+	h, err := d.Job(r, int64(key))
+	switch {
+	case err != nil:
+		return err
+	case h == nil:
+		return refusal{http.StatusNotFound, errors.New("the store has no run of that job")}
+	case r.json:
+		return report.JSON(r.w, h)
+	}
+	r.options.Site.Title = h.Runs[0].Name
+	return report.JobPage(r.w, h, r.options)
+}
+
+// aboutRun links a run's pages to each other.
+func (r *request) aboutRun(run *timeline.Header, current string) {
+	site := r.options.Site
+	site.Title, site.Tabs = fmt.Sprintf("%s, run %s", run.Name, run.ID), []report.Link{{Text: "← The job", Address: alert.JobPath(run.Job)}}
+	for _, tab := range [][2]string{{"Profile", "run"}, {"Difference from usual", "diff"}, {"What if", "whatif"}} {
+		site.Tabs = append(site.Tabs, report.Link{Text: tab[0], Address: alert.RunPath(tab[1], run), Current: tab[1] == current})
+	}
+}
+
+// keepTabs leaves a way back from a run's page that has nothing to show, which is then no error.
+func (r *request) keepTabs(selection app.Selection, current string, err error) error {
+	if _, isAnswer := errors.AsType[app.Unanswerable](err); isAnswer && selection.Run != "" && !r.json {
+		r.aboutRun(&timeline.Header{Job: timeline.Job{Source: selection.Source, Environment: selection.Environment, Name: selection.Job}, ID: selection.Run}, current)
+		r.options.Site.Tabs = r.options.Site.Tabs[1:]
+	}
+	return err
+}
+
+func (d *Dashboard) profile(r *request) error {
+	selection, err := r.selection()
+	if err != nil {
+		return err
+	}
+	p, err := app.Profile(r, d.input(), selection, profile.Options{Top: report.WebTop, KeepPath: !r.json})
+	if err != nil {
+		return err
+	} else if r.json {
+		return report.ProfileJSON(r.w, p.Profile, p.Advice, r.options)
+	}
+	r.aboutRun(&p.Header, "run")
+	return report.ProfilePage(r.w, p.Profile, p.Advice, nil, nil, 0, r.options)
+}
+
+func (d *Dashboard) diff(r *request) error {
+	selection, err := r.selection()
+	if err != nil {
+		return err
+	}
+	difference, err := app.Diff(r, d.input(), selection, r.query.Get("against"), profile.Options{Top: report.WebTop})
+	if err != nil {
+		return r.keepTabs(selection, "diff", err)
+	} else if r.json {
+		return report.DiffJSON(r.w, difference, r.options)
+	}
+	r.aboutRun(&difference.Header, "diff")
+	return report.DiffPage(r.w, difference, r.options)
+}
+
+func (d *Dashboard) whatIf(r *request) error {
+	selection, err := r.selection()
+	threads, threadsErr := r.number("threads", 0, mostThreads)
+	if err = cmp.Or(err, threadsErr); err != nil {
+		return err
+	}
+	replay, err := app.ToReplay(r, d.input(), selection, false)
+	if err != nil {
+		return err
+	}
+	model, err := replay.Model(0, simulate.Options{})
+	if err != nil {
+		return r.keepTabs(selection, "whatif", app.Unanswerable{Reason: err.Error()})
+	}
+	var counts []int
+	if threads > 0 {
+		counts = []int{threads}
+	}
+	if r.json {
+		prediction, err := model.WhatIf(simulate.Changes{}, counts)
+		return cmp.Or(err, report.WhatIfJSON(r.w, prediction, r.options))
+	}
+	r.aboutRun(&replay.Run.Header, "whatif")
+	threads = cmp.Or(threads, model.Limit)
+	chosen, err := model.WhatIf(simulate.Changes{}, []int{threads})
+	if err != nil || model.Declined != "" {
+		return cmp.Or(err, report.WhatIfPage(r.w, chosen, r.options))
+	}
+	// The curve has the chosen count among its own.
+	counts = slices.Compact(slices.Sorted(slices.Values(append(model.Curve(chosen.Enough), threads))))
+	curve, err := model.WhatIf(simulate.Changes{}, counts)
+	if err != nil {
+		return err
+	}
+	model.Illustrate(curve, threads)
+	run := replay.Run
+	r.options.Site.Slider = &report.Slider{
+		Hidden: map[string]string{"source": run.Source, "environment": run.Environment, "job": run.Name, "run": run.ID},
+		Value:  threads, Most: min(mostThreads, max(threads, 2*chosen.Enough, 2*model.Limit, 8)),
+	}
+	curve.Chosen = &chosen.Scenarios[0]
+	return report.WhatIfPage(r.w, curve, r.options)
+}
+
+func (d *Dashboard) failures(r *request) error {
+	selection, limit, err := r.listing()
+	days, daysErr := r.number("days", 2, 3660)
+	if err = cmp.Or(err, daysErr); err != nil {
+		return err
+	}
+	if selection.Since.IsZero() || !r.json {
+		selection.Since = d.Now().AddDate(0, 0, -days)
+	}
+	query := selection.Query()
+	query.Limit = limit
+	failures, err := d.Store.Failures(r, query, selection.Period())
+	if err != nil || r.json {
+		return cmp.Or(err, report.Failures(r.w, "json", failures, r.options))
+	}
+	for _, n := range []int{2, 7, 30, 365} {
+		r.options.Site.Tabs = append(r.options.Site.Tabs, report.Link{Text: fmt.Sprint(n, " days"), Address: fmt.Sprint("/failures?days=", n), Current: n == days})
+	}
+	return report.FailuresPage(r.w, failures, days, r.options)
+}
+
+func (d *Dashboard) alerts(r *request) error {
+	selection, limit, err := r.listing()
+	if err != nil {
+		return err
+	}
+	entries, err := alert.List(r, d.Store, func(e *alert.Entry) bool { return selection.HasAlert(&e.Alert) }, limit)
+	if err != nil || r.json {
+		return cmp.Or(err, report.Alerts(r.w, "json", entries, r.options))
+	}
+	silences, err := alert.Silences(r, d.Store, timeline.At(d.Now()))
+	return cmp.Or(err, report.AlertsPage(r.w, entries, silences, r.options))
+}
+
+func (d *Dashboard) batch(r *request) error {
+	status, err := batch.ReadStatus(r, d.Store, d.Batch, r.query.Get("job"))
+	switch {
+	case err != nil:
+		return err
+	case len(status.Jobs)+len(status.Servers)+len(status.Runs) == 0 && !r.json:
+		return report.Notice(r.w, r.options, "No batch job is configured.", "To have makespan run jobs itself, add them under jobs in makespan.yaml, and start makespan batch server.")
+	}
+	return report.BatchStatus(r.w, map[bool]string{true: "json", false: "html"}[r.json], status, 50, r.options)
+}
+
+func (d *Dashboard) runs(r *request) error {
+	selection, limit, err := r.listing()
+	if err != nil {
+		return err
+	}
+	query := selection.Query()
+	query.Limit = limit
+	records, err := d.Store.Find(r, query)
+	slices.Reverse(records)
+	return cmp.Or(err, report.Runs(r.w, "json", records, r.options))
+}
