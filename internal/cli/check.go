@@ -49,7 +49,8 @@ func check(ctx context.Context, c console, store storeFlags) error {
 	_, _, exportErr := configuration.ExportTo()
 	alerts, alertsErr := app.NewAlerts(configuration)
 	settings, batchErr := configuration.Batch()
-	note(configuration.Path, "valid", cmp.Or(zoneErr, retentionErr, exportErr, alertsErr, batchErr))
+	_, accessErr := configuration.Access()
+	note(configuration.Path, "valid", cmp.Or(accessErr, zoneErr, retentionErr, exportErr, alertsErr, batchErr))
 	if batchErr == nil && len(settings.Jobs) > 0 {
 		faults := append(settings.Unserved(), config.FlowFaults(settings)...)
 		if failures = append(failures, faults...); len(faults) == 0 {
