@@ -26,7 +26,7 @@ type JobHistory struct {
 func JobPage(w io.Writer, h *JobHistory, options Options) error {
 	out, last := page{Options: options}, h.Runs[len(h.Runs)-1]
 	if e := h.Expected[len(h.Runs)-1]; e.Runs > 0 {
-		out.lead(fmt.Sprintf("%s usually takes %s, from %s to %s.", phrase.Job(last.Job), phrase.Duration(e.Usual), phrase.Duration(e.Low), phrase.Duration(e.High)))
+		out.lead(fmt.Sprintf("On a day like its latest, %s usually takes %s, from %s to %s.", phrase.Job(last.Job), phrase.Duration(e.Usual), phrase.Duration(e.Low), phrase.Duration(e.High)))
 	} else {
 		out.lead(phrase.Job(last.Job) + " has too few good runs to say what is usual.")
 	}

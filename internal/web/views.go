@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"makespan/internal/alert"
@@ -94,8 +95,8 @@ func (d *Dashboard) night(r *request) error {
 		return badRequest("date must be written as 2025-03-01")
 	} else if err != nil {
 		latest, err := d.Store.Find(r, history.Query{Limit: 1})
-		// Until the evening, the night that people ask about is the one that has passed.
-		if date = d.Now().Add(6 * time.Hour).In(d.Zone); err != nil {
+		// Until ten in the evening, the night that people ask about is the one that has passed.
+		if date = d.Now().Add(2 * time.Hour).In(d.Zone); err != nil {
 			return err
 		} else if len(latest) > 0 && latest[0].Began().Time().Add(12*time.Hour).Before(date) {
 			date = latest[0].Began().Time().Add(12 * time.Hour).In(d.Zone)
@@ -162,13 +163,18 @@ func (r *request) aboutRun(run *timeline.Header, current string) {
 	}
 }
 
-// keepTabs leaves a way back from a run's page that has nothing to show, which is then no error.
-func (r *request) keepTabs(selection app.Selection, current string, err error) error {
-	if _, isAnswer := errors.AsType[app.Unanswerable](err); isAnswer && selection.Run != "" && !r.json {
-		r.aboutRun(&timeline.Header{Job: timeline.Job{Source: selection.Source, Environment: selection.Environment, Name: selection.Job}, ID: selection.Run}, current)
-		r.options.Site.Tabs = r.options.Site.Tabs[1:]
+// nothingToShow is for a run that is there, but that a page has nothing to say of. The page keeps its way back.
+func (d *Dashboard) nothingToShow(r *request, selection app.Selection, current string, err error) error {
+	if _, isAnswer := errors.AsType[app.Unanswerable](err); !isAnswer || r.json || selection.Run == "" {
+		return err
 	}
-	return err
+	records, findErr := d.Store.Find(r, selection.Query())
+	if len(records) != 1 {
+		return cmp.Or(findErr, err)
+	}
+	r.aboutRun(&records[0].Header, current)
+	reason, _, _ := strings.Cut(err.Error(), "; ") // The rest is advice on flags.
+	return report.Notice(r.w, r.options, "There is nothing to show here: "+reason+".")
 }
 
 func (d *Dashboard) profile(r *request) error {
@@ -193,7 +199,7 @@ func (d *Dashboard) diff(r *request) error {
 	}
 	difference, err := app.Diff(r, d.input(), selection, r.query.Get("against"), profile.Options{Top: report.WebTop})
 	if err != nil {
-		return r.keepTabs(selection, "diff", err)
+		return d.nothingToShow(r, selection, "diff", err)
 	} else if r.json {
 		return report.DiffJSON(r.w, difference, r.options)
 	}
@@ -213,7 +219,7 @@ func (d *Dashboard) whatIf(r *request) error {
 	}
 	model, err := replay.Model(0, simulate.Options{})
 	if err != nil {
-		return r.keepTabs(selection, "whatif", app.Unanswerable{Reason: err.Error()})
+		return d.nothingToShow(r, selection, "whatif", app.Unanswerable{Reason: err.Error()})
 	}
 	var counts []int
 	if threads > 0 {
