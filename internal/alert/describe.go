@@ -39,7 +39,16 @@ func some(names []string) string {
 
 // RunPath is the path of one of the dashboard's pages about a run.
 func RunPath(page string, run *timeline.Header) string {
-	return "/" + page + "?" + url.Values{"source": {run.Source}, "environment": {run.Environment}, "job": {run.Name}, "run": {run.ID}}.Encode()
+	return "/" + page + "?" + RunQuery(run).Encode()
+}
+
+// RunQuery chooses a run. Its start tells it from others of its id, as in tables that number each day's run 1.
+func RunQuery(run *timeline.Header) url.Values {
+	query := url.Values{"source": {run.Source}, "environment": {run.Environment}, "job": {run.Name}, "run": {run.ID}}
+	if run.Start > 0 && !run.Scheduler.RerunsKeepID {
+		query["since"], query["until"] = []string{run.Start.String()}, []string{(run.Start + 1).String()}
+	}
+	return query
 }
 
 // link returns the dashboard's page for an alert about a job.

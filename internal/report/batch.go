@@ -119,12 +119,24 @@ func (p *page) batchRun(r batch.RunStatus, now timeline.Instant, top int) {
 	} else {
 		p.note("Its finish cannot be predicted: %s.", r.NoPrediction)
 	}
+	// A terminal has too little width for a table of reasons.
+	var rows [][]string
+	row := func(state, tasks, separator, text string) {
+		if rows = append(rows, []string{state, tasks, text}); !p.HTML {
+			p.note("%s  %s%s %s", state, tasks, separator, text)
+		}
+	}
+	defer func() {
+		if p.HTML {
+			p.table("lnl", []string{"state", "task", ""}, rows, "")
+		}
+	}()
 	for _, t := range r.Running {
 		usual := ""
 		if t.Usual > 0 {
 			usual = "; it usually takes " + phrase.Duration(t.Usual)
 		}
-		p.note("running  %s, attempt %d, on %s for %s%s", t.Task, t.Attempt, t.Server, phrase.Duration(t.Elapsed), usual)
+		row("running", t.Task, ",", fmt.Sprintf("attempt %d, on %s for %s%s", t.Attempt, t.Server, phrase.Duration(t.Elapsed), usual))
 	}
 	var reasons []string
 	tasks := map[string][]string{}
@@ -142,6 +154,6 @@ func (p *page) batchRun(r batch.RunStatus, now timeline.Instant, top int) {
 		if len(names) > 4 {
 			names = append(names[:3:3], phrase.Count(len(names)-3, "other"))
 		}
-		p.note("waiting  %s: %s", phrase.List(names), reason)
+		row("waiting", phrase.List(names), ":", reason)
 	}
 }

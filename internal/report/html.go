@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -38,7 +39,7 @@ type Link struct {
 
 // Slider is a form with one number.
 type Slider struct {
-	Hidden      map[string]string
+	Hidden      url.Values
 	Value, Most int
 }
 
@@ -98,11 +99,13 @@ func (w *webPage) addCode(line string) {
 }
 
 type webTable struct {
+	// Cards is set for a list of things to open, which a narrow screen shows one above the other.
+	Cards  bool
 	Header []webCell
 	Rows   [][]webCell
 }
 
-type webCell struct{ Class, Text, Address string }
+type webCell struct{ Class, Text, Address, Label string }
 
 func newTable(alignment string, header []string, rows [][]string, empty []bool, links []string) *webTable {
 	cells := func(row []string, link string) (cells []webCell) {
@@ -113,6 +116,8 @@ func newTable(alignment string, header []string, rows [][]string, empty []bool, 
 			}
 			if alignment[i] == 'n' {
 				c.Address = link
+			} else if len(links) > 0 && i < len(header) {
+				c.Label = header[i]
 			}
 			if !empty[i] {
 				cells = append(cells, c)
@@ -120,7 +125,7 @@ func newTable(alignment string, header []string, rows [][]string, empty []bool, 
 		}
 		return cells
 	}
-	t := &webTable{}
+	t := &webTable{Cards: len(links) > 0}
 	if header != nil {
 		t.Header = cells(header, "")
 	}

@@ -242,9 +242,8 @@ func (d *Dashboard) whatIf(r *request) error {
 		return err
 	}
 	model.Illustrate(curve, threads)
-	run := replay.Run
 	r.options.Site.Slider = &report.Slider{
-		Hidden: map[string]string{"source": run.Source, "environment": run.Environment, "job": run.Name, "run": run.ID},
+		Hidden: alert.RunQuery(&replay.Run.Header),
 		Value:  threads, Most: min(mostThreads, max(threads, 2*chosen.Enough, 2*model.Limit, 8)),
 	}
 	curve.Chosen = &chosen.Scenarios[0]
