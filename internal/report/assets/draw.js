@@ -157,7 +157,7 @@ class View {
     const most = Math.max(1, Math.ceil(Math.max(...means) - 0.01));
     context.fillStyle = this.colour("accent");
     context.globalAlpha = 0.55;
-    means.forEach((mean, i) => context.fillRect(2 * i, bottom, 2, (-mean / most) * (LOAD - 16)));
+    for (const [i, mean] of means.entries()) context.fillRect(2 * i, bottom, 2, (-mean / most) * (LOAD - 16));
     context.globalAlpha = 1;
     context.fillStyle = this.colour("line");
     context.fillRect(0, bottom - LOAD - 2, this.width, 1);

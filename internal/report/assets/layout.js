@@ -55,7 +55,7 @@ class Bars {
     this.pathEnd = Float64Array.from(this.path, ([length]) => (at += length));
     const edges = (/** @type {Float64Array} */ times) => {
       const sorted = times.filter((_, i) => this.flags[i] & COUNTED).sort(), sums = new Float64Array(sorted.length + 1);
-      sorted.forEach((time, i) => (sums[i + 1] = sums[i] + time));
+      for (let i = 0; i < sorted.length; i++) sums[i + 1] = sums[i] + sorted[i];
       return { sorted, sums };
     };
     this.edges = [edges(this.start), edges(this.end)];
@@ -98,7 +98,8 @@ class Bars {
     };
     for (let i = count - 1; i >= 0; i--) {
       if (!this.isParent(i) || this.flags[i] & FOLDED) height[i] = 1;
-      else height[i] = 1 + (this.after[i + 1] === this.after[i] ? ((this.row[i + 1] = 0), height[i + 1]) : stack(i + 1, this.after[i]));
+      else if (this.after[i + 1] < this.after[i]) height[i] = 1 + stack(i + 1, this.after[i]);
+      else [this.row[i + 1], height[i]] = [0, 1 + height[i + 1]]; // An only child needs no search.
     }
     this.rows = Array.from({ length: stack(0, count) }, () => []);
     for (let i = 0; i < count; i++) {

@@ -41,7 +41,10 @@ function followSlider(form) {
       for (let address = ""; address !== addressNow();) {
         address = addressNow();
         const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
-        document.getElementById("content")?.replaceWith(page.getElementById("content") ?? "The prediction could not be made. Load the page again.");
+        const content = page.getElementById("content");
+        // A busy server answers in plain text, and the next move of the slider may fare better.
+        if (!content) throw new Error("no page");
+        document.getElementById("content")?.replaceWith(content);
         history.replaceState(null, "", address);
         enliven();
       }

@@ -2,6 +2,10 @@
 
 /** @type {Set<Timeline>} */
 const timelines = new Set();
+// One listener for all, so that none keeps alive a timeline that the slider has replaced.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  for (const timeline of timelines) timeline.redraw();
+});
 
 class Timeline {
   /** @param {HTMLElement} figure @param {Bars} bars */
@@ -23,7 +27,6 @@ class Timeline {
     };
     this.followPointer(canvas);
     new ResizeObserver(() => this.redraw()).observe(figure);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
     this.view.draw();
   }
 
@@ -66,7 +69,7 @@ class Timeline {
   press(key) {
     const { view, bars } = this, middle = view.width / 2;
     const foldAll = (/** @type {(bar: number) => boolean} */ folded) => {
-      bars.flags.forEach((flags, bar) => (bars.flags[bar] = folded(bar) ? flags | FOLDED : flags & ~FOLDED));
+      bars.flags = bars.flags.map((flags, bar) => (folded(bar) ? flags | FOLDED : flags & ~FOLDED));
       this.rearrange();
     };
     /** @type {Record<string, (() => void) | undefined>} */
@@ -106,7 +109,8 @@ class Timeline {
     const { bars, view } = this, matches = view.matches, count = matches?.length ?? bars.row.length;
     if (!count) return;
     const now = matches ? matches.indexOf(view.chosen) : view.chosen, next = (Math.max(now, by > 0 ? -1 : 0) + by + count) % count;
-    const bar = (view.chosen = matches ? matches[next] : next);
+    const bar = matches ? matches[next] : next;
+    view.chosen = bar;
     if (bars.row[bar] < 0) {
       for (let above = bars.parent[bar]; above >= 0; above = bars.parent[above]) bars.flags[above] &= ~FOLDED;
       bars.arrange();
@@ -149,7 +153,8 @@ class Timeline {
     };
     canvas.onclick = (event) => {
       if (moved > 4) return;
-      this.describe((view.chosen = barAt(event)));
+      view.chosen = barAt(event);
+      this.describe(view.chosen);
       this.redraw();
     };
     canvas.ondblclick = (event) => this.fold(barAt(event));
@@ -168,6 +173,7 @@ async function openTimeline(figure) {
   const text = atob((figure.dataset.bars ?? "").replaceAll("-", "+").replaceAll("_", "/")), bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   const packed = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  if (!figure.isConnected) return;
   const timeline = new Timeline(figure, new Bars(packed));
   timelines.add(timeline);
   timeline.redraw();
