@@ -40,13 +40,22 @@ func CheckAddress(address string, access config.Access) error {
 // A guard decides who is answered.
 type guard struct {
 	config.Access
-	// guesses slows down whoever tries passwords.
-	guesses *rate.Limiter
+	// guesses slow down whoever tries passwords. Addresses share them by hash, so one guesser seldom shuts out another reader.
+	guesses []*rate.Limiter
 	next    http.Handler
 }
 
 func guarded(access config.Access, next http.Handler) http.Handler {
-	return guard{access, rate.NewLimiter(rate.Every(time.Second/5), 30), next}
+	g := guard{access, make([]*rate.Limiter, 64), next}
+	for i := range g.guesses {
+		g.guesses[i] = rate.NewLimiter(rate.Every(time.Second), 30)
+	}
+	return g
+}
+
+func (g guard) guessesOf(r *http.Request) *rate.Limiter {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return g.guesses[int(sha256.Sum256([]byte(host))[0])%len(g.guesses)]
 }
 
 func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -66,14 +75,14 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		g.next.ServeHTTP(w, r)
 	case g.Password == "":
 		http.Error(w, "This dashboard is reached through its proxy.", http.StatusForbidden)
-	case offered && g.guesses.Tokens() < 1:
+	case offered && g.guessesOf(r).Tokens() < 1:
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, "Too many wrong passwords have been tried.", http.StatusTooManyRequests)
 	case subtle.ConstantTimeCompare(given[:], wanted[:]) == 1:
 		g.next.ServeHTTP(w, r)
 	default:
 		if offered {
-			g.guesses.Allow()
+			g.guessesOf(r).Allow()
 		}
 		w.Header().Set("WWW-Authenticate", `Basic realm="makespan", charset="UTF-8"`)
 		http.Error(w, "Give any name, and the dashboard's password.", http.StatusUnauthorized)

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,9 +82,11 @@ func (d *Dashboard) Handler() http.Handler {
 		}
 		fmt.Fprintln(w, "ok")
 	})
-	mux.Handle("GET /", d.serve(view{title: "Not found", write: func(*request) error {
+	notFound := view{title: "Not found", write: func(*request) error {
 		return refusal{http.StatusNotFound, errors.New("there is no such page")}
-	}}, false))
+	}}
+	mux.Handle("GET /", d.serve(notFound, false))
+	mux.Handle("GET /api/", d.serve(notFound, true))
 	return guarded(d.Access, http.TimeoutHandler(mux, requestTime, "That took too long. The command line has no such limit."))
 }
 
@@ -111,17 +114,39 @@ func (d *Dashboard) serve(v view, json bool) http.Handler {
 			body.Reset()
 			status = d.explain(req, err)
 		}
-		w.Header().Set("Content-Type", map[bool]string{true: "application/json", false: "text/html; charset=utf-8"}[json])
+		w.Header().Set("Content-Type", contentType(v, json, status))
 		w.WriteHeader(status)
 		_, _ = body.WriteTo(w) // The reader has gone.
 	})
+}
+
+func contentType(v view, json bool, status int) string {
+	switch {
+	case !json:
+		return "text/html; charset=utf-8"
+	case status == http.StatusOK && slices.Contains([]string{"runs", "jobs", "failures", "alerts"}, v.api):
+		return "application/x-ndjson" // A list has a value on each line, as on the command line.
+	}
+	return "application/json"
+}
+
+// isEmptyTab reports whether a page is one that a stored run links to, which is found even when it has nothing to show.
+func (d *Dashboard) isEmptyTab(r *request) bool {
+	selection, err := r.selection()
+	if err != nil || len(r.options.Site.Tabs) == 0 || r.query.Has("against") {
+		return false
+	}
+	runs, _ := d.Store.Find(r, selection.Query())
+	return len(runs) > 0
 }
 
 // explain writes an error, and returns its status. The store's own words are for the log, since they may name its host.
 func (d *Dashboard) explain(r *request, err error) int {
 	refused, isReaders := errors.AsType[refusal](err)
 	if _, isAnswer := errors.AsType[app.Unanswerable](err); isAnswer {
-		refused, isReaders = refusal{http.StatusNotFound, err}, true
+		if refused, isReaders = (refusal{http.StatusNotFound, err}), true; d.isEmptyTab(r) {
+			refused.status = http.StatusOK
+		}
 	}
 	if !isReaders {
 		if refused = (refusal{http.StatusInternalServerError, errors.New("the store could not be read; the server's log says why")}); r.Err() == nil {
