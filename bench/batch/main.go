@@ -36,7 +36,7 @@ func must[T any](value T, err error) T {
 
 func check(err error) {
 	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // It is never wrapped here.
-		log.Panicf("%v: %s", err, exit.Stderr)
+		panic(fmt.Sprintf("%v: %s", err, exit.Stderr))
 	} else if err != nil {
 		log.Panic(err)
 	}

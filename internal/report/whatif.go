@@ -35,7 +35,7 @@ func WhatIfPage(w io.Writer, p *simulate.WhatIf, options Options) error {
 		out.threadsCurve(p)
 		out.scenarios(p)
 	}
-	out.beforeAndAfter(p.Observation, "Observed", p.Simulation, "Simulated")
+	out.beforeAndAfter(p.Observation, "Observed", p.Simulation, "Simulated, in the replay nearest the prediction")
 	out.heading("How far to trust it", "")
 	for _, sentence := range trust(p) {
 		out.note("%s", sentence)

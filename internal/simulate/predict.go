@@ -155,8 +155,22 @@ func (m *Model) Predict(s Scenario) (p Prediction) {
 }
 
 // Simulated returns the run as it would go in a scenario, in its likeliest variant.
-func (m *Model) Simulated(s Scenario) *timeline.Run {
-	w := m.build(m.members, s, m.variants(s)[0])
+func (m *Model) Simulated(s Scenario) *timeline.Run { return m.simulated(s, m.variants(s)[0]) }
+
+// nearest returns the variant, of those that keep each task's time, that comes closest to the prediction.
+func (m *Model) nearest(s Scenario) variant {
+	variants, outcomes, best := m.variants(s), m.outcomes(s), 0
+	predicted, _, _ := m.summarise(s, outcomes)
+	for i, v := range variants {
+		if v.seed == 0 && math.Abs(outcomes[i]-float64(predicted)) < math.Abs(outcomes[best]-float64(predicted)) {
+			best = i
+		}
+	}
+	return variants[best]
+}
+
+func (m *Model) simulated(s Scenario, v variant) *timeline.Run {
+	w := m.build(m.members, s, v)
 	done, p := w.run(), w.parts[0]
 	run := *m.Run
 	run.Tasks, run.Warnings, run.Threads, run.ThreadsInferred = slices.Clone(run.Tasks), nil, cmp.Or(s.Threads, m.Limit)%Unlimited, false

@@ -9,7 +9,7 @@ import (
 	"makespan/internal/timeline"
 )
 
-// AutoThreads, as a shift's threads, leaves the count to the server.
+// AutoThreads stands for a shift's threads where the count is left to the server.
 const AutoThreads = -1
 
 // WithAuto returns the server with a count in place of AutoThreads.

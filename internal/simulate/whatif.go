@@ -31,7 +31,7 @@ type WhatIf struct {
 func (m *Model) Illustrate(w *WhatIf, threads int) {
 	if s, err := w.Changes.Scenario(m.Run); err == nil && m.Declined == "" {
 		s.Threads = threads
-		w.Observation, w.Simulation = m.Run, m.Simulated(s)
+		w.Observation, w.Simulation = m.Run, m.simulated(s, m.nearest(s))
 	}
 }
 

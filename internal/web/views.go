@@ -285,10 +285,13 @@ func (d *Dashboard) alerts(r *request) error {
 }
 
 func (d *Dashboard) batch(r *request) error {
-	status, err := batch.ReadStatus(r, d.Store, d.Batch, r.query.Get("job"))
+	job := r.query.Get("job")
+	status, err := batch.ReadStatus(r, d.Store, d.Batch, job)
 	switch {
 	case err != nil:
 		return err
+	case job != "" && len(status.Jobs)+len(status.Runs) == 0:
+		return refusal{http.StatusNotFound, errors.New("no batch job has that name")}
 	case len(status.Jobs)+len(status.Servers)+len(status.Runs) == 0 && !r.json:
 		return report.Notice(r.w, r.options, "No batch job is configured.", "To have makespan run jobs itself, add them under jobs in makespan.yaml, and start makespan batch server.")
 	}

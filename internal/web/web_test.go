@@ -139,7 +139,7 @@ func TestEmptyStore(t *testing.T) {
 			t.Errorf("%s: %d, or no headline", path, w.Code)
 		}
 	}
-	for path, want := range map[string]int{"morning": 200, "jobs": 200, "runs": 200, "failures": 200, "alerts": 200, "batch": 200, "night": 404, "profile": 404, "diff": 404, "whatif": 404} {
+	for path, want := range map[string]int{"morning": 200, "jobs": 200, "runs": 200, "failures": 200, "alerts": 200, "batch": 200, "batch?job=none": 404, "night": 404, "profile": 404, "diff": 404, "whatif": 404} {
 		if w := ask(h, "GET", "/api/"+path); w.Code != want || slices.Contains(decode(t, w), nil) {
 			t.Errorf("%s: got %d, want %d: %s", path, w.Code, want, w.Body)
 		}
