@@ -165,7 +165,7 @@ func (r *request) aboutRun(run *timeline.Header, current string) {
 
 // nothingToShow is for a run that is there, but that a page has nothing to say of. The page keeps its way back.
 func (d *Dashboard) nothingToShow(r *request, selection app.Selection, current string, err error) error {
-	if _, isAnswer := errors.AsType[app.Unanswerable](err); !isAnswer || r.json || selection.Run == "" {
+	if _, isAnswer := errors.AsType[app.Unanswerable](err); !isAnswer || r.json || selection.Run == "" || r.query.Get("against") != "" {
 		return err
 	}
 	records, findErr := d.Store.Find(r, selection.Query())
