@@ -113,7 +113,7 @@ func (o *Overview) sort(s *history.Session, m *report.Morning, records []*histor
 			sighting.Remark = remark
 			*list = append(*list, sighting)
 		}
-		if late := r.Start.Sub(r.Due); r.Due.Known() && r.Start.Known() && late >= 5*profile.LateAfter {
+		if late := r.Start.Sub(r.Due); r.Due.Known() && r.Start.Known() && late >= 5*timeline.Minute {
 			add(&m.Late, "started "+phrase.Duration(late)+" after it was due")
 		}
 		switch {

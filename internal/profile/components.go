@@ -109,7 +109,7 @@ func (a *analysis) rankComponents(p *Profile) {
 	t := a.newTally(len(a.leaves))
 	for _, leaf := range a.leaves {
 		task := &a.run.Tasks[leaf]
-		time := spanOf(a.run, leaf).length()
+		time := spanOf(a.run, leaf).Length()
 		t.add(task.Component(), executions(task), time)
 		p.NotRun += 1 - executions(task)
 		p.Work += time
@@ -133,7 +133,7 @@ func (a *analysis) running(elapsed timeline.Millis) []Component {
 	t := a.newTally(0)
 	for _, leaf := range slices.Concat(a.leaves, a.stalled) {
 		if task := &a.run.Tasks[leaf]; task.Start.Known() && !task.End.Known() {
-			t.add(task.Component(), 1, spanOf(a.run, leaf).length())
+			t.add(task.Component(), 1, spanOf(a.run, leaf).Length())
 		}
 	}
 	return a.ranking(t, elapsed)

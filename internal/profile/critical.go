@@ -44,23 +44,23 @@ type Causes struct {
 func (a *analysis) criticalPath(walked path, locks lockWaits, threads saturation, longest []Component) *CriticalPath {
 	c := &CriticalPath{Inferred: !a.run.HasDependencies, RunsCompared: walked.compared, Tasks: make([]string, 0, len(walked.steps)/2)}
 	work, onPath := a.newTally(len(walked.steps)/2), make([]bool, len(a.run.Tasks))
-	blocked := blockages{forLock: map[timeline.Label]spans{}}
+	blocked := blockages{forLock: map[timeline.Label]timeline.Spans{}}
 	var previous step
 	for _, s := range walked.steps {
 		if s.pause {
-			c.Wait += s.length()
+			c.Wait += s.Length()
 			a.explainPause(s, locks, threads, &c.Causes, &blocked)
 			continue
 		}
 		task := &a.run.Tasks[s.task]
-		if c.Inferred && threads.limit > 1 && previous.length() > 0 && s.from.Sub(previous.to) <= a.handover() &&
-			task.Parent == a.run.Tasks[previous.task].Parent && threads.explains(span{previous.to.Add(-a.slack() - 1), s.from}) {
-			c.Contested += previous.length()
+		if c.Inferred && threads.limit > 1 && previous.Length() > 0 && s.From.Sub(previous.To) <= a.handover() &&
+			task.Parent == a.run.Tasks[previous.task].Parent && threads.explains(timeline.Span{From: previous.To.Add(-a.slack() - 1), To: s.From}) {
+			c.Contested += previous.Length()
 		}
 		previous = s
-		c.Work, onPath[s.task] = c.Work+s.length(), true
+		c.Work, onPath[s.task] = c.Work+s.Length(), true
 		c.Tasks = append(c.Tasks, cmp.Or(a.run.Labels.ID(task.ID), a.run.Labels.Text(task.Name)))
-		work.add(task.Component(), executions(task), s.length())
+		work.add(task.Component(), executions(task), s.Length())
 	}
 	if c.Thread > 0 || c.Contested > 0 {
 		c.ThreadLimit, c.ThreadLimitInferred = threads.limit, threads.inferred
@@ -68,62 +68,62 @@ func (a *analysis) criticalPath(walked path, locks lockWaits, threads saturation
 	if a.run.HasDependencies {
 		c.LongestChain = new(a.longestChain())
 	}
-	c.ComponentCount, c.Components = len(work.totals), a.ranking(work, a.window.length())
+	c.ComponentCount, c.Components = len(work.totals), a.ranking(work, a.window.Length())
 	a.setBearings(longest, work, onPath, blocked)
 	return c
 }
 
 // blockages are when the critical path waited for a thread, and for each lock.
 type blockages struct {
-	forThread spans
-	forLock   map[timeline.Label]spans
+	forThread timeline.Spans
+	forLock   map[timeline.Label]timeline.Spans
 }
 
 func (a *analysis) explainPause(s step, locks lockWaits, threads saturation, causes *Causes, blocked *blockages) {
-	if s.length() <= a.handover() && 2*threads.full.measure(s.span) <= s.length() {
-		causes.Handover += s.length()
+	if s.Length() <= a.handover() && 2*threads.full.Measure(s.Span) <= s.Length() {
+		causes.Handover += s.Length()
 		return
 	}
-	rest := spans{s.span}
-	take := func(cause *timeline.Millis, set spans) spans {
-		taken := rest.intersect(set)
-		*cause += taken.total()
-		rest = rest.without(taken)
+	rest := timeline.Spans{s.Span}
+	take := func(cause *timeline.Millis, set timeline.Spans) timeline.Spans {
+		taken := rest.Intersect(set)
+		*cause += taken.Total()
+		rest = rest.Without(taken)
 		return taken
 	}
-	var atLock spans
+	var atLock timeline.Spans
 	if s.inside != timeline.None && lockOf(a.run, a.tree, s.inside) != timeline.NoLabel {
 		lock := lockOf(a.run, a.tree, s.inside)
-		atLock = atLock.extend(lockWait(a.run, a.tree, s.inside))
-		blocked.forLock[lock] = append(blocked.forLock[lock], take(&causes.Lock, atLock.intersect(locks.held[lock]))...)
+		atLock = atLock.Extend(lockWait(a.run, a.tree, s.inside))
+		blocked.forLock[lock] = append(blocked.forLock[lock], take(&causes.Lock, atLock.Intersect(locks.held[lock]))...)
 	}
 	if s.task != timeline.None && a.tree.IsLeaf(s.task) {
 		// A recorded ready time rules out a wait for a thread before it.
 		ready := a.run.Tasks[s.task].Ready
-		wait := span{max(s.from, ready), s.to}
+		wait := timeline.Span{From: max(s.From, ready), To: s.To}
 		// Except that some schedulers call a task ready only once it has a thread, long after its dependencies ended.
-		if before := (span{s.from, ready}); a.run.HasDependencies && a.run.Tasks[s.task].Attempt <= 1 && before.length() > a.handover() && threads.explains(before) {
-			wait.from = s.from
+		if before := (timeline.Span{From: s.From, To: ready}); a.run.HasDependencies && a.run.Tasks[s.task].Attempt <= 1 && before.Length() > a.handover() && threads.explains(before) {
+			wait.From = s.From
 		}
-		if threads.explains(wait) || wait.from < ready {
-			blocked.forThread = append(blocked.forThread, take(&causes.Thread, spans{wait}.intersect(threads.handing.set))...)
+		if threads.explains(wait) || wait.From < ready {
+			blocked.forThread = append(blocked.forThread, take(&causes.Thread, timeline.Spans{wait}.Intersect(threads.handing.Set))...)
 		}
-		take(&causes.Queue, spans{}.extend(span{ready.Or(s.to), s.to}))
+		take(&causes.Queue, timeline.Spans{}.Extend(timeline.Span{From: ready.Or(s.To), To: s.To}))
 	}
 	a.takeHandovers(&rest, causes)
 	take(&causes.PossibleLock, atLock)
-	if len(rest) > 0 && (s.from == a.window.from || s.to == a.window.to) {
+	if len(rest) > 0 && (s.From == a.window.From || s.To == a.window.To) {
 		take(&causes.Outside, a.outsideTasks())
 	}
-	causes.Unexplained += rest.total()
+	causes.Unexplained += rest.Total()
 }
 
 // takeHandovers removes from a set the stretches that are too short to need a cause.
-func (a *analysis) takeHandovers(set *spans, causes *Causes) {
-	var long spans
+func (a *analysis) takeHandovers(set *timeline.Spans, causes *Causes) {
+	var long timeline.Spans
 	for _, s := range *set {
-		if s.length() <= a.handover() {
-			causes.Handover += s.length()
+		if s.Length() <= a.handover() {
+			causes.Handover += s.Length()
 		} else {
 			long = append(long, s)
 		}
@@ -143,9 +143,9 @@ func (a *analysis) setBearings(longest []Component, work *tally, onPath []bool, 
 	if len(blocked.forThread)+len(blocked.forLock) == 0 {
 		return
 	}
-	forThread, forLock := newRuler(union(blocked.forThread)), map[timeline.Label]ruler{}
+	forThread, forLock := timeline.NewRuler(timeline.Union(blocked.forThread)), map[timeline.Label]timeline.Ruler{}
 	for lock, set := range blocked.forLock {
-		forLock[lock] = newRuler(union(set))
+		forLock[lock] = timeline.NewRuler(timeline.Union(set))
 	}
 	for _, leaf := range a.leaves {
 		task := &a.run.Tasks[leaf]
@@ -157,7 +157,7 @@ func (a *analysis) setBearings(longest []Component, work *tally, onPath []bool, 
 		if lock == timeline.NoLabel && task.Parent != timeline.None {
 			lock = a.run.Tasks[task.Parent].Lock
 		}
-		bearing.HeldThread += forThread.measure(spanOf(a.run, leaf))
-		bearing.HeldLock += forLock[lock].measure(spanOf(a.run, leaf))
+		bearing.HeldThread += forThread.Measure(spanOf(a.run, leaf))
+		bearing.HeldLock += forLock[lock].Measure(spanOf(a.run, leaf))
 	}
 }

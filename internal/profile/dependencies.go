@@ -31,7 +31,7 @@ func (r recorded) of(task int32) int32 {
 	waiter := &r.run.Tasks[task]
 	chosen, chosenEnd := int32(timeline.None), timeline.NoTime
 	for _, dependency := range r.run.DependenciesOf(task) {
-		end := spanOf(r.run, dependency.On).to
+		end := spanOf(r.run, dependency.On).To
 		if !end.Known() || end > waiter.Start.Add(r.handover()) {
 			continue
 		}
@@ -62,7 +62,7 @@ func (a *analysis) longestChain() (longest timeline.Millis) {
 		if executions(&a.run.Tasks[task]) == 0 && !a.run.Tasks[task].Start.Known() {
 			chains[task] = 0
 		}
-		chains[task] += spanOf(a.run, task).length()
+		chains[task] += spanOf(a.run, task).Length()
 		longest = max(longest, chains[task])
 	}, nil)
 	return longest
@@ -95,7 +95,7 @@ func (n *inferred) of(task int32) int32 {
 	}
 	family := n.siblingsUnder(waiter.Parent)
 	ready := timeline.Earlier(waiter.Ready.Or(waiter.Start).Add(n.run.Resolution), waiter.Start)
-	if queued, ok := family.queuedBy[task]; ok && n.saturation().explains(span{queued, waiter.Start}) {
+	if queued, ok := family.queuedBy[task]; ok && n.saturation().explains(timeline.Span{From: queued, To: waiter.Start}) {
 		ready = min(ready, queued)
 	}
 	endedBy := func(at timeline.Instant) int {

@@ -208,7 +208,7 @@ func (d *Difference) measure(run *timeline.Run, baseline []*timeline.Run) {
 		d.BaselineComplete = d.BaselineComplete && other.FinishedWell()
 		d.Inferred = d.Inferred || (!other.HasDependencies && len(other.Tasks) > 0)
 		if other.Queued.Known() {
-			queues = append(queues, queueOf(other).length())
+			queues = append(queues, queueOf(other).Length())
 		}
 	}
 	d.Baseline = medianOf(baseline, (*timeline.Run).Elapsed)
@@ -216,7 +216,7 @@ func (d *Difference) measure(run *timeline.Run, baseline []*timeline.Run) {
 	// A baseline of no length took less than one tick of its clock.
 	d.Slowdown = float64(d.Extra) / float64(cmp.Or(d.Baseline, d.Resolution, 1))
 	if run.Queued.Known() {
-		d.QueuedFor = new(queueOf(run).length())
+		d.QueuedFor = new(queueOf(run).Length())
 	}
 	if len(queues) > 0 {
 		d.BaselineQueued = new(median(queues))

@@ -94,22 +94,22 @@ func (b Blocker) news() timeline.Millis {
 }
 
 // nameLock adds the lock that was waited for longest and the other runs that held any, and returns the time so explained.
-func (c *comparison) nameLock(change *Change, byLock map[timeline.Label]spans) timeline.Millis {
-	var all []span
+func (c *comparison) nameLock(change *Change, byLock map[timeline.Label]timeline.Spans) timeline.Millis {
+	var all []timeline.Span
 	var longest timeline.Millis
 	for lock, set := range byLock {
 		all = append(all, set...)
-		if name, time := c.ours.locks.names[lock], set.total(); time > longest || (time == longest && name < change.Lock) {
+		if name, time := c.ours.locks.names[lock], set.Total(); time > longest || (time == longest && name < change.Lock) {
 			change.Lock, longest = name, time
 		}
 	}
-	waited := union(all)
+	waited := timeline.Union(all)
 	for holder, set := range c.ours.locks.holders {
-		if held := waited.intersect(set).total(); held > 0 && holder != c.ours.run {
+		if held := waited.Intersect(set).Total(); held > 0 && holder != c.ours.run {
 			change.HeldBy = append(change.HeldBy, Blocker{Run: holder.ID, Job: holder.Name, Environment: holder.Environment, Held: held})
 		}
 	}
-	return waited.total()
+	return waited.Total()
 }
 
 func (c *comparison) ownBlockers(blocked blockages) (blockers []Blocker) {
@@ -123,9 +123,9 @@ func (c *comparison) ownBlockers(blocked blockages) (blockers []Blocker) {
 
 // heldDuring returns how long each component held a thread or a lock while it was waited for.
 func (s *side) heldDuring(blocked blockages) map[int32]timeline.Millis {
-	forThread, forLock := newRuler(union(slices.Clone(blocked.forThread))), map[timeline.Label]ruler{}
+	forThread, forLock := timeline.NewRuler(timeline.Union(slices.Clone(blocked.forThread))), map[timeline.Label]timeline.Ruler{}
 	for lock, set := range blocked.forLock {
-		forLock[lock] = newRuler(union(slices.Clone(set)))
+		forLock[lock] = timeline.NewRuler(timeline.Union(slices.Clone(set)))
 	}
 	held := map[int32]timeline.Millis{}
 	for _, leaf := range s.leaves {
@@ -134,7 +134,7 @@ func (s *side) heldDuring(blocked blockages) map[int32]timeline.Millis {
 		if lock == timeline.NoLabel && task.Parent != timeline.None {
 			lock = s.run.Tasks[task.Parent].Lock
 		}
-		if time := forThread.measure(ran) + forLock[lock].measure(ran); time > 0 {
+		if time := forThread.Measure(ran) + forLock[lock].Measure(ran); time > 0 {
 			held[s.components[leaf]] += time
 		}
 	}
@@ -144,7 +144,7 @@ func (s *side) heldDuring(blocked blockages) map[int32]timeline.Millis {
 // heldUpPath returns how long each component held what the path waited for, in the waits that grew.
 func (c *comparison) heldUpPath(changes []Change) map[int32]timeline.Millis {
 	blocked, _ := c.ours.blockagesByWaiter()
-	grown := blockages{forLock: map[timeline.Label]spans{}}
+	grown := blockages{forLock: map[timeline.Label]timeline.Spans{}}
 	for i := range changes {
 		switch b := blocked[changes[i].component]; {
 		case b == nil || changes[i].Extra < 0:

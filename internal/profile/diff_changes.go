@@ -257,7 +257,7 @@ func (c *comparison) offPath(changes []Change, baseline timeline.Millis) (list [
 	onPath := make([]timeline.Millis, len(c.names))
 	for _, l := range c.ours.legs {
 		if !l.pause {
-			onPath[c.ours.components[l.task]] += l.length()
+			onPath[c.ours.components[l.task]] += l.Length()
 		}
 	}
 	noticeable := max(baseline/100, 2*c.ours.handover(), 1)

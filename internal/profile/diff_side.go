@@ -96,7 +96,7 @@ func (s *side) identify(c *catalogue) {
 		if executions(task) == 0 {
 			continue
 		}
-		u.executions, u.time = u.executions+1, u.time+spanOf(run, leaf).length()
+		u.executions, u.time = u.executions+1, u.time+spanOf(run, leaf).Length()
 		u.cutShort = u.cutShort || (task.State != timeline.Succeeded && (task.State != timeline.Unknown || !task.End.Known()))
 		if task.Rows >= 0 {
 			u.rows, u.counted = u.rows+task.Rows, u.counted+1
@@ -115,7 +115,7 @@ func (s *side) tracePath() {
 		case st.inside != timeline.None:
 			l.owner = st.inside
 		default: // a parent, or the run, had yet to end
-			for l.owner = last; l.owner != timeline.None && s.run.EndOf(l.owner) < st.to; {
+			for l.owner = last; l.owner != timeline.None && s.run.EndOf(l.owner) < st.To; {
 				l.owner = s.run.Tasks[l.owner].Parent
 			}
 		}
@@ -131,7 +131,7 @@ func (s *side) tracePath() {
 
 func (s *side) causesOf(pause step, blocked *blockages) *Causes {
 	if blocked.forLock == nil && pause.inside != timeline.None {
-		blocked.forLock = map[timeline.Label]spans{}
+		blocked.forLock = map[timeline.Label]timeline.Spans{}
 	}
 	causes := &Causes{}
 	s.explainPause(pause, s.locks, s.saturation(), causes, blocked)
@@ -143,7 +143,7 @@ func (s *side) causesOf(pause step, blocked *blockages) *Causes {
 func (s *side) pauseLike(other step, task int32) step {
 	if other.task == timeline.None {
 		if child := s.lastToEnd(task); child != timeline.None {
-			return step{span{s.run.EndOf(child), s.run.EndOf(task)}, timeline.None, true, timeline.None}
+			return step{timeline.Span{From: s.run.EndOf(child), To: s.run.EndOf(task)}, timeline.None, true, timeline.None}
 		}
 		return step{task: timeline.None, pause: true, inside: timeline.None}
 	}
@@ -152,11 +152,11 @@ func (s *side) pauseLike(other step, task int32) step {
 		// The search resumes where it left off, which suits only a walk backwards.
 		n.siblings[t.Parent].searched = len(n.siblings[t.Parent].byEnd)
 	}
-	pause := step{span{s.window.from, t.Start}, task, true, task}
+	pause := step{timeline.Span{From: s.window.From, To: t.Start}, task, true, task}
 	if previous := s.before.of(task); previous != timeline.None {
-		pause.from, pause.inside = s.run.EndOf(previous), timeline.None
+		pause.From, pause.inside = s.run.EndOf(previous), timeline.None
 	} else if t.Parent != timeline.None {
-		pause.from, pause.inside = s.run.Tasks[t.Parent].Start.Or(t.Start), t.Parent
+		pause.From, pause.inside = s.run.Tasks[t.Parent].Start.Or(t.Start), t.Parent
 	}
 	return pause
 }

@@ -124,7 +124,7 @@ func (book ledger) postShared(v *view, legs []leg) (own []*leg) {
 		case l.pause:
 			book.post(v.sign, appendWaits(room[:0], v.waiter(l), l.waits, &Causes{})...)
 		default:
-			book.post(v.sign, posting{entry{v.components[l.task], forWork}, l.length()})
+			book.post(v.sign, posting{entry{v.components[l.task], forWork}, l.Length()})
 		}
 	}
 	return own
@@ -154,7 +154,7 @@ func (book ledger) settle(v *view, own, rival []*leg) {
 	var gone []posting
 	for _, l := range rival {
 		if !l.pause && v.other.twins[l.task] == timeline.None {
-			gone = append(gone, posting{entry{v.other.components[l.task], forCount}, l.length()})
+			gone = append(gone, posting{entry{v.other.components[l.task], forCount}, l.Length()})
 		}
 	}
 	// Work that is gone made room first. Then further executions cost nothing if they fitted beside the others.
@@ -201,13 +201,13 @@ func (v *view) growth(legs []*leg) (grown []posting) {
 		case l.pause:
 			grown = appendWaits(grown, v.waiter(l), l.waits, &Causes{})
 		case twin != timeline.None:
-			grown = append(grown, posting{entry{component, forWork}, l.length() - spanOf(v.other.run, twin).length()})
+			grown = append(grown, posting{entry{component, forWork}, l.Length() - spanOf(v.other.run, twin).Length()})
 		default:
-			usual := l.length()
+			usual := l.Length()
 			if u := v.other.usages.of(component); u.executions > 0 {
 				usual = min(usual, u.time/timeline.Millis(u.executions))
 			}
-			grown = append(grown, posting{entry{component, forCount}, usual}, posting{entry{component, forWork}, l.length() - usual})
+			grown = append(grown, posting{entry{component, forCount}, usual}, posting{entry{component, forWork}, l.Length() - usual})
 		}
 	}
 	return grown
@@ -232,7 +232,7 @@ func appendWaits(postings []posting, waiter int32, waits, less *Causes) []postin
 
 func lengthOf(legs []*leg) (length timeline.Millis) {
 	for _, l := range legs {
-		length += l.length()
+		length += l.Length()
 	}
 	return length
 }
@@ -241,8 +241,8 @@ func lengthOf(legs []*leg) (length timeline.Millis) {
 func (v *view) longest(legs []*leg) int32 {
 	component, length := int32(timeline.None), timeline.Millis(0)
 	for _, l := range legs {
-		if !l.pause && l.length() > length {
-			component, length = v.components[l.task], l.length()
+		if !l.pause && l.Length() > length {
+			component, length = v.components[l.task], l.Length()
 		}
 	}
 	return component

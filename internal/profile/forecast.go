@@ -31,10 +31,10 @@ func (a *analysis) forecast(run *timeline.Run, reached map[[2]string][]int32, no
 		name := a.nameOf(s.task)
 		if nth, _ := slices.BinarySearchFunc(own[name], s.task, a.compareStarts); nth < len(reached[name]) {
 			task := &run.Tasks[reached[name][nth]]
-			end = task.End.Or(max(now, task.Start.Add(spanOf(a.run, s.task).length()))).Add(usualEnd.Sub(s.to))
+			end = task.End.Or(max(now, task.Start.Add(spanOf(a.run, s.task).Length()))).Add(usualEnd.Sub(s.To))
 			break
 		}
-		notStarted = usualEnd.Sub(s.from)
+		notStarted = usualEnd.Sub(s.From)
 	}
 	return max(end, now.Add(notStarted))
 }

@@ -29,7 +29,7 @@ func Growing(earlier, latest []*timeline.Run, top int) (growing []Growth) {
 				if name := a.nameOf(leaf); totals[name] == nil {
 					totals[name] = make([]timeline.Millis, len(runs))
 				}
-				totals[a.nameOf(leaf)][i] += spanOf(run, leaf).length()
+				totals[a.nameOf(leaf)][i] += spanOf(run, leaf).Length()
 			}
 		}
 		return totals

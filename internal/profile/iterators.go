@@ -55,12 +55,12 @@ func (a *analysis) addExecution(it *Iterator, task int32) {
 	for _, loop := range a.tree.Children(task) {
 		if a.run.Tasks[loop].Start.Known() {
 			s := spanOf(a.run, loop)
-			it.loops = append(it.loops, s.length())
-			running.add(span{s.from, s.to.Add(-min(a.slack(), s.length()/2))})
+			it.loops = append(it.loops, s.Length())
+			running.add(timeline.Span{From: s.From, To: s.To.Add(-min(a.slack(), s.Length()/2))})
 		}
 	}
 	it.Executions++
-	it.Total += spanOf(a.run, task).length()
+	it.Total += spanOf(a.run, task).Length()
 	running.sort()
 	it.AtOnce = max(it.AtOnce, running.peak(a.window))
 	if it.AtOnce > 1 {

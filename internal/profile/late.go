@@ -46,8 +46,8 @@ func (n *Night) findLate(chosen, all []*timeline.Run, top int) {
 	}
 	var late []LateRun
 	add := func(run *timeline.Run, task *timeline.Task, due, start timeline.Instant, name string) {
-		if wait := (span{due, start.Or(now)}); wait.length() >= LateAfter && wait.to >= n.Since && due <= n.Until {
-			late = append(late, LateRun{Job: run.Job, Run: run.ID, Task: name, Due: due, Start: start, Late: wait.length(), run: run, task: task})
+		if wait := (timeline.Span{From: due, To: start.Or(now)}); wait.Length() > run.LateAfter() && wait.To >= n.Since && due <= n.Until {
+			late = append(late, LateRun{Job: run.Job, Run: run.ID, Task: name, Due: due, Start: start, Late: wait.Length(), run: run, task: task})
 		}
 	}
 	for _, run := range chosen {
@@ -115,10 +115,10 @@ func (l *LateRun) explain(all []*timeline.Run, serving map[[2]place]bool) {
 		}
 		return !server.known || at == server
 	}
-	wait, holders := span{l.Due, l.Due.Add(l.Late)}, map[timeline.Job]*JobLoad{}
+	wait, holders := timeline.Span{From: l.Due, To: l.Due.Add(l.Late)}, map[timeline.Job]*JobLoad{}
 	var busy timeline.Millis
 	for _, run := range all {
-		if run.Began() >= wait.to || run.Horizon() <= wait.from || run.Source != l.Source {
+		if run.Began() >= wait.To || run.Horizon() <= wait.From || run.Source != l.Source {
 			continue
 		}
 		if run.Job == l.Job && run != l.run && l.Task == "" && run.Began() < l.run.Began() {
@@ -126,7 +126,7 @@ func (l *LateRun) explain(all []*timeline.Run, serving map[[2]place]bool) {
 		}
 		counted := false
 		for task, s := range leafSpans(run) {
-			held, job := s.within(wait).length(), run.Job
+			held, job := s.Within(wait).Length(), run.Job
 			if held == 0 || !competes(placeOf(run, task.Server)) {
 				continue
 			}

@@ -55,19 +55,19 @@ func newLoads(leaves int) *loads {
 	return &loads{index: map[place]int32{}, ofLeaf: make([]int32, 0, leaves)}
 }
 
-func (m *loads) add(at place, s span) {
+func (m *loads) add(at place, s timeline.Span) {
 	i, ok := m.index[at]
 	if !ok {
 		i, m.list = int32(len(m.list)), append(m.list, load{place: at})
 		m.index[at] = i
 	}
 	m.list[i].tasks++
-	m.list[i].work += s.length()
+	m.list[i].work += s.Length()
 	m.ofLeaf = append(m.ofLeaf, i)
 }
 
 // ranked returns the busiest, and none when no task says where it ran. Leaves are the spans that were added.
-func (m *loads) ranked(leaves []span, window span, top int) (count int, ranking []Load) {
+func (m *loads) ranked(leaves []timeline.Span, window timeline.Span, top int) (count int, ranking []Load) {
 	ranking = []Load{}
 	if !slices.ContainsFunc(m.list, func(l load) bool { return l.known }) {
 		return 0, ranking
@@ -82,13 +82,13 @@ func (m *loads) ranked(leaves []span, window span, top int) (count int, ranking 
 		return cmp.Or(cmp.Compare(y.work, x.work), cmp.Compare(y.tasks, x.tasks), cmp.Compare(x.name, y.name))
 	}) {
 		l.sort()
-		result := Load{Name: l.pointer(), Tasks: l.tasks, Work: l.work, Mean: ratio(l.work, window.length()), PeakFrom: timeline.NoTime}
+		result := Load{Name: l.pointer(), Tasks: l.tasks, Work: l.work, Mean: ratio(l.work, window.Length()), PeakFrom: timeline.NoTime}
 		for s, level := range l.steps(window) {
 			if level > result.Peak {
-				result.Peak, result.AtPeak, result.PeakFrom = level, 0, s.from
+				result.Peak, result.AtPeak, result.PeakFrom = level, 0, s.From
 			}
 			if level == result.Peak && level > 0 {
-				result.AtPeak += s.length()
+				result.AtPeak += s.Length()
 			}
 		}
 		result.OverTime = l.series(window, seriesPoints/2)

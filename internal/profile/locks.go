@@ -6,9 +6,9 @@ import (
 
 // lockWaits is when a run's tasks waited where a lock is taken, and who held it then.
 type lockWaits struct {
-	waiting spans                    // for any lock, whether or not a holder is known
-	held    map[timeline.Label]spans // by lock: the part of its waits that a holder explains
-	holders map[*timeline.Run]spans  // the same by holder
+	waiting timeline.Spans                    // for any lock, whether or not a holder is known
+	held    map[timeline.Label]timeline.Spans // by lock: the part of its waits that a holder explains
+	holders map[*timeline.Run]timeline.Spans  // the same by holder
 	names   map[timeline.Label]string
 }
 
@@ -26,28 +26,28 @@ func lockOf(run *timeline.Run, tree timeline.Tree, task int32) timeline.Label {
 
 // lockWait returns the time from a task's start until it took its lock, which is when its first child started.
 // A leaf has its lock when it starts, so it can only be seen waiting as the first task of a run.
-func lockWait(run *timeline.Run, tree timeline.Tree, task int32) span {
+func lockWait(run *timeline.Run, tree timeline.Tree, task int32) timeline.Span {
 	whole := spanOf(run, task)
 	if tree.IsLeaf(task) && !stalled(run, tree, task) {
 		if task == 0 {
-			return span{min(run.Start, whole.from), whole.from}
+			return timeline.Span{From: min(run.Start, whole.From), To: whole.From}
 		}
-		return span{whole.from, whole.from}
+		return timeline.Span{From: whole.From, To: whole.From}
 	}
 	for _, child := range tree.Children(task) {
-		whole.to = timeline.Earlier(whole.to, run.Tasks[child].Start)
+		whole.To = timeline.Earlier(whole.To, run.Tasks[child].Start)
 	}
 	return whole
 }
 
 // lockUse returns when a run waited for each lock and when it held it.
-func lockUse(run *timeline.Run, tree timeline.Tree) (waits, holds map[timeline.Label][]span) {
-	waits, holds = map[timeline.Label][]span{}, map[timeline.Label][]span{}
+func lockUse(run *timeline.Run, tree timeline.Tree) (waits, holds map[timeline.Label][]timeline.Span) {
+	waits, holds = map[timeline.Label][]timeline.Span{}, map[timeline.Label][]timeline.Span{}
 	for i := range int32(len(run.Tasks)) {
 		if lock := lockOf(run, tree, i); lock != timeline.NoLabel && run.Tasks[i].Start.Known() {
 			wait := lockWait(run, tree, i)
 			waits[lock] = append(waits[lock], wait)
-			holds[lock] = append(holds[lock], span{wait.to, run.EndOf(i)})
+			holds[lock] = append(holds[lock], timeline.Span{From: wait.To, To: run.EndOf(i)})
 		}
 	}
 	return waits, holds
@@ -60,38 +60,38 @@ func SharesLocks(run, other *timeline.Header) bool {
 }
 
 func (a *analysis) lockWaits(others []*timeline.Run) lockWaits {
-	result := lockWaits{held: map[timeline.Label]spans{}, holders: map[*timeline.Run]spans{}, names: map[timeline.Label]string{}}
+	result := lockWaits{held: map[timeline.Label]timeline.Spans{}, holders: map[*timeline.Run]timeline.Spans{}, names: map[timeline.Label]string{}}
 	waitLists, holdLists := lockUse(a.run, a.tree)
-	waits, ours, locks := map[timeline.Label]spans{}, map[timeline.Label]spans{}, map[string]timeline.Label{}
+	waits, ours, locks := map[timeline.Label]timeline.Spans{}, map[timeline.Label]timeline.Spans{}, map[string]timeline.Label{}
 	// Two tasks inside a lock at once show that it does not exclude them, so neither explains the other's wait.
-	blame := func(holder *timeline.Run, lock timeline.Label, holds spans, together timeline.Millis) {
-		if explained := waits[lock].intersect(holds); len(explained) > 0 && together <= a.handover() {
+	blame := func(holder *timeline.Run, lock timeline.Label, holds timeline.Spans, together timeline.Millis) {
+		if explained := waits[lock].Intersect(holds); len(explained) > 0 && together <= a.handover() {
 			result.held[lock] = append(result.held[lock], explained...)
 			result.holders[holder] = append(result.holders[holder], explained...)
 		}
 	}
 	for lock, list := range holdLists {
-		summed := spans(list).total()
-		waits[lock], ours[lock] = union(waitLists[lock]), union(list)
+		summed := timeline.Spans(list).Total()
+		waits[lock], ours[lock] = timeline.Union(waitLists[lock]), timeline.Union(list)
 		if lock > unknownLock {
 			result.names[lock] = a.run.Labels.Text(lock)
 			locks[result.names[lock]] = lock
 		}
 		result.waiting = append(result.waiting, waits[lock]...)
-		blame(a.run, lock, ours[lock], summed-ours[lock].total())
+		blame(a.run, lock, ours[lock], summed-ours[lock].Total())
 	}
 	for _, other := range others {
 		if len(waits) == 0 || !SharesLocks(&a.run.Header, &other.Header) {
 			continue
 		}
 		_, theirs := lockUse(other, other.Tree())
-		holds := map[timeline.Label]spans{}
+		holds := map[timeline.Label]timeline.Spans{}
 		for label, list := range theirs {
-			if holds[label] = union(list); label <= unknownLock {
+			if holds[label] = timeline.Union(list); label <= unknownLock {
 				continue
 			}
 			if lock, ok := locks[other.Labels.Text(label)]; ok {
-				blame(other, lock, holds[label], holds[label].intersect(ours[lock]).total())
+				blame(other, lock, holds[label], holds[label].Intersect(ours[lock]).Total())
 			}
 		}
 		for _, call := range first(a.stalled, maxStalled) {
@@ -102,12 +102,12 @@ func (a *analysis) lockWaits(others []*timeline.Run) lockWaits {
 			}
 		}
 	}
-	result.waiting = union(result.waiting)
+	result.waiting = timeline.Union(result.waiting)
 	for lock, list := range result.held {
-		result.held[lock] = union(list)
+		result.held[lock] = timeline.Union(list)
 	}
 	for holder, list := range result.holders {
-		result.holders[holder] = union(list)
+		result.holders[holder] = timeline.Union(list)
 	}
 	return result
 }

@@ -9,9 +9,6 @@ import (
 	"makespan/internal/timeline"
 )
 
-// LateAfter is the delay from which a start is late. Less is a scheduler's polling.
-const LateAfter = timeline.Minute
-
 // Night is all the runs in a window of time, taken together. Work outside the window is not counted.
 type Night struct {
 	Since      timeline.Instant `json:"since"`
@@ -62,12 +59,12 @@ func InNight(run *timeline.Header, since, until timeline.Instant) bool {
 func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, until timeline.Instant, options Options) *Night {
 	chosen := slices.DeleteFunc(slices.Clone(runs), func(run *timeline.Run) bool { return !selected(&run.Header) })
 	window := nightWindow(chosen, since, until)
-	n := &Night{Since: window.from, Until: window.to, Elapsed: window.length(), Runs: len(chosen), Chosen: chosen, Warnings: []string{}}
+	n := &Night{Since: window.From, Until: window.To, Elapsed: window.Length(), Runs: len(chosen), Chosen: chosen, Warnings: []string{}}
 	warned := map[string]bool{}
 	for _, run := range chosen {
 		n.count(run, warned)
 	}
-	leaves, servers, groups, jobs := make([]span, 0, n.Tasks), newLoads(n.Tasks), newLoads(n.Tasks), map[timeline.Job]*JobLoad{}
+	leaves, servers, groups, jobs := make([]timeline.Span, 0, n.Tasks), newLoads(n.Tasks), newLoads(n.Tasks), map[timeline.Job]*JobLoad{}
 	for _, run := range chosen {
 		job := jobs[run.Job]
 		if job == nil {
@@ -76,14 +73,14 @@ func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, 
 		}
 		job.Runs++
 		for task, whole := range leafSpans(run) {
-			inside := whole.within(window)
-			if inside.length() == 0 && (whole.from < window.from || whole.from > window.to || whole.from == until) {
+			inside := whole.Within(window)
+			if inside.Length() == 0 && (whole.From < window.From || whole.From > window.To || whole.From == until) {
 				continue
 			}
-			if n.Leaves++; whole.length() == 0 {
+			if n.Leaves++; whole.Length() == 0 {
 				n.Brief++
 			}
-			n.Work, job.Work = n.Work+inside.length(), job.Work+inside.length()
+			n.Work, job.Work = n.Work+inside.Length(), job.Work+inside.Length()
 			leaves = append(leaves, inside)
 			servers.add(placeOf(run, task.Server), inside)
 			groups.add(placeOf(run, task.Group), inside)
@@ -98,7 +95,7 @@ func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, 
 	return n
 }
 
-func (n *Night) measure(leaves []span, window span) {
+func (n *Night) measure(leaves []timeline.Span, window timeline.Span) {
 	all := newLevels(len(leaves))
 	for _, s := range leaves {
 		all.add(s)
@@ -108,7 +105,7 @@ func (n *Night) measure(leaves []span, window span) {
 	n.Parallelism.OverTime = all.series(window, seriesPoints)
 }
 
-func nightWindow(runs []*timeline.Run, since, until timeline.Instant) span {
+func nightWindow(runs []*timeline.Run, since, until timeline.Instant) timeline.Span {
 	first, last := timeline.NoTime, timeline.NoTime
 	for _, run := range runs {
 		if run.Start.Known() {
@@ -116,7 +113,7 @@ func nightWindow(runs []*timeline.Run, since, until timeline.Instant) span {
 		}
 	}
 	from := since.Or(first).Or(until)
-	return span{from, max(from, until.Or(last))}
+	return timeline.Span{From: from, To: max(from, until.Or(last))}
 }
 
 func (n *Night) count(run *timeline.Run, warned map[string]bool) {
@@ -133,8 +130,8 @@ func (n *Night) count(run *timeline.Run, warned map[string]bool) {
 }
 
 // leafSpans yields the leaves of a run that ran, with their times.
-func leafSpans(run *timeline.Run) iter.Seq2[*timeline.Task, span] {
-	return func(yield func(*timeline.Task, span) bool) {
+func leafSpans(run *timeline.Run) iter.Seq2[*timeline.Task, timeline.Span] {
+	return func(yield func(*timeline.Task, timeline.Span) bool) {
 		tree := run.Tree()
 		for i := range int32(len(run.Tasks)) {
 			if task := &run.Tasks[i]; tree.IsLeaf(i) && !stalled(run, tree, i) && task.Start.Known() && executions(task) > 0 && !yield(task, spanOf(run, i)) {

@@ -41,9 +41,9 @@ func levelsOf(run *timeline.Run, tasks []int32) levels {
 	return l
 }
 
-func (l *levels) add(s span) {
-	if s.length() > 0 {
-		l.starts, l.ends = append(l.starts, s.from), append(l.ends, s.to)
+func (l *levels) add(s timeline.Span) {
+	if s.Length() > 0 {
+		l.starts, l.ends = append(l.starts, s.From), append(l.ends, s.To)
 	}
 }
 
@@ -52,11 +52,11 @@ func (l *levels) sort() {
 }
 
 // steps yields the stretches of a window, in order, with the number of tasks running in each.
-func (l levels) steps(window span) iter.Seq2[span, int] {
-	return func(yield func(span, int) bool) {
+func (l levels) steps(window timeline.Span) iter.Seq2[timeline.Span, int] {
+	return func(yield func(timeline.Span, int) bool) {
 		started, ended := 0, 0
-		for at := window.from; at < window.to; {
-			next := window.to
+		for at := window.From; at < window.To; {
+			next := window.To
 			for started < len(l.starts) && l.starts[started] <= at {
 				started++
 			}
@@ -69,7 +69,7 @@ func (l levels) steps(window span) iter.Seq2[span, int] {
 			if ended < len(l.ends) {
 				next = min(next, l.ends[ended])
 			}
-			if !yield(span{at, next}, started-ended) {
+			if !yield(timeline.Span{From: at, To: next}, started-ended) {
 				return
 			}
 			at = next
@@ -78,16 +78,16 @@ func (l levels) steps(window span) iter.Seq2[span, int] {
 }
 
 // where returns the moments of a window at which the number running passes a test.
-func (l levels) where(window span, test func(level int) bool) (set spans) {
+func (l levels) where(window timeline.Span, test func(level int) bool) (set timeline.Spans) {
 	for s, level := range l.steps(window) {
 		if test(level) {
-			set = set.extend(s)
+			set = set.Extend(s)
 		}
 	}
 	return set
 }
 
-func (l levels) peak(window span) (peak int) {
+func (l levels) peak(window timeline.Span) (peak int) {
 	for _, level := range l.steps(window) {
 		peak = max(peak, level)
 	}
@@ -95,38 +95,38 @@ func (l levels) peak(window span) (peak int) {
 }
 
 // parallelism counts the samples in each step rather than visiting them, so a long run costs no more than a short one.
-func (l levels) parallelism(window span) (p Parallelism, idle timeline.Millis) {
+func (l levels) parallelism(window timeline.Span) (p Parallelism, idle timeline.Millis) {
 	p.Interval = timeline.Second
-	if window.length() <= 10*timeline.Second {
+	if window.Length() <= 10*timeline.Second {
 		p.Interval = 100
 	}
 	var sampled, exact float64
 	// One millisecond more, since a sample can fall on the run's very end.
-	for s, level := range l.steps(span{window.from, window.to + 1}) {
-		upTo := int64((s.to.Sub(window.from) + p.Interval - 1) / p.Interval)
+	for s, level := range l.steps(timeline.Span{From: window.From, To: window.To + 1}) {
+		upTo := int64((s.To.Sub(window.From) + p.Interval - 1) / p.Interval)
 		p.Histogram[min(level, TopBucket)] += upTo - p.Samples
 		sampled += float64(level) * float64(upTo-p.Samples)
 		p.Samples = upTo
-		if length := s.within(window).length(); level == 0 {
+		if length := s.Within(window).Length(); level == 0 {
 			idle += length
 		} else if length > 0 {
 			exact += float64(level) * float64(length)
 			p.Peak = max(p.Peak, level)
 		}
 	}
-	p.SampledMean, p.Mean = ratio(sampled, float64(p.Samples)), ratio(exact, float64(window.length()))
+	p.SampledMean, p.Mean = ratio(sampled, float64(p.Samples)), ratio(exact, float64(window.Length()))
 	return p, idle
 }
 
 // series returns the mean level in each of equal parts of a window.
-func (l levels) series(window span, points int) []float64 {
-	length := window.length()
+func (l levels) series(window timeline.Span, points int) []float64 {
+	length := window.Length()
 	points = int(min(timeline.Millis(points), length))
-	part := func(i int) span {
+	part := func(i int) timeline.Span {
 		edge := func(i int) timeline.Instant {
-			return window.from.Add(length * timeline.Millis(i) / timeline.Millis(points))
+			return window.From.Add(length * timeline.Millis(i) / timeline.Millis(points))
 		}
-		return span{edge(i), edge(i + 1)}
+		return timeline.Span{From: edge(i), To: edge(i + 1)}
 	}
 	if points == 0 {
 		return nil
@@ -134,11 +134,11 @@ func (l levels) series(window span, points int) []float64 {
 	means, i, current := make([]float64, points), 0, part(0)
 	for s, level := range l.steps(window) {
 		for ; i < points; i, current = i+1, part(i+1) {
-			means[i] += float64(level) * float64(s.within(current).length())
-			if current.to > s.to {
+			means[i] += float64(level) * float64(s.Within(current).Length())
+			if current.To > s.To {
 				break
 			}
-			means[i] = ratio(means[i], float64(current.length()))
+			means[i] = ratio(means[i], float64(current.Length()))
 		}
 	}
 	return means

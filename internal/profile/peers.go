@@ -97,6 +97,6 @@ func (list peers) refute(earlier, later int32) bool {
 			return false
 		}
 		start := p.run.Tasks[p.twins[later]].Start
-		return start.Known() && spanOf(p.run, p.twins[earlier]).to > start
+		return start.Known() && spanOf(p.run, p.twins[earlier]).To > start
 	})
 }

@@ -70,7 +70,7 @@ func (p *Profile) Path(yield func(Stretch) bool) {
 		if s.pause {
 			s.task = timeline.None
 		}
-		if !yield(Stretch{s.from, s.to, s.task}) {
+		if !yield(Stretch{s.From, s.To, s.task}) {
 			return
 		}
 	}
@@ -111,21 +111,21 @@ type analysis struct {
 	Options
 	run     *timeline.Run
 	tree    timeline.Tree
-	window  span
+	window  timeline.Span
 	threads int     // the limit, when known
 	leaves  []int32 // those that work
 	stalled []int32
 	// These are worked out when first needed.
 	levels       func() levels
 	saturation   func() saturation
-	outsideTasks func() spans
+	outsideTasks func() timeline.Spans
 }
 
 func newAnalysis(run *timeline.Run, options Options) *analysis {
 	a := &analysis{Options: options, run: run, tree: run.Tree(), leaves: make([]int32, 0, len(run.Tasks))}
 	a.threads = cmp.Or(options.VCPUs*run.Scheduler.ThreadsPerCPU, run.Threads)
 	if run.Start.Known() {
-		a.window = span{run.Start, run.Horizon()}
+		a.window = timeline.Span{From: run.Start, To: run.Horizon()}
 	}
 	for i := range int32(len(run.Tasks)) {
 		if stalled(run, a.tree, i) {
@@ -143,7 +143,7 @@ func newAnalysis(run *timeline.Run, options Options) *analysis {
 func (a *analysis) summary() *Profile {
 	run := a.run
 	p := &Profile{
-		Header: run.Header, VCPUs: a.VCPUs, Elapsed: run.Elapsed(), QueuedFor: queueOf(run).length(),
+		Header: run.Header, VCPUs: a.VCPUs, Elapsed: run.Elapsed(), QueuedFor: queueOf(run).Length(),
 		Tasks: len(run.Tasks), Leaves: len(a.leaves) + len(a.stalled), Warnings: append([]string{}, run.Warnings...),
 	}
 	p.Threads = a.threads
@@ -172,16 +172,16 @@ func WorkOf(run *timeline.Run, tree timeline.Tree, leaf int32) timeline.Millis {
 	if stalled(run, tree, leaf) {
 		return 0
 	}
-	return spanOf(run, leaf).length()
+	return spanOf(run, leaf).Length()
 }
 
 // spanOf returns when a task ran, which is an empty span at no time for one that never started.
-func spanOf(run *timeline.Run, task int32) span {
+func spanOf(run *timeline.Run, task int32) timeline.Span {
 	start := run.Tasks[task].Start
 	if !start.Known() {
-		return span{timeline.NoTime, timeline.NoTime}
+		return timeline.Span{From: timeline.NoTime, To: timeline.NoTime}
 	}
-	return span{start, run.EndOf(task)}
+	return timeline.Span{From: start, To: run.EndOf(task)}
 }
 
 func (a *analysis) names(c timeline.Component) (job, name string) {

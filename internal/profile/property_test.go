@@ -187,24 +187,24 @@ func TestCriticalPathMatchesARecursiveWalk(t *testing.T) {
 }
 
 func TestSpansMatchSetsOfMilliseconds(t *testing.T) {
-	bits := func(list []span) (set uint64) {
+	bits := func(list []timeline.Span) (set uint64) {
 		for _, s := range list {
-			for at := s.from; at < s.to; at++ {
+			for at := s.From; at < s.To; at++ {
 				set |= 1 << at
 			}
 		}
 		return set
 	}
-	anySpan := rapid.Custom(func(t *rapid.T) span {
+	anySpan := rapid.Custom(func(t *rapid.T) timeline.Span {
 		from := timeline.Instant(rapid.IntRange(0, 50).Draw(t, "from"))
-		return span{from, from + timeline.Instant(rapid.IntRange(-2, 12).Draw(t, "length"))}
+		return timeline.Span{From: from, To: from + timeline.Instant(rapid.IntRange(-2, 12).Draw(t, "length"))}
 	})
 	timelinetest.Check(t, func(t *rapid.T) {
 		x, y, s := rapid.SliceOf(anySpan).Draw(t, "x"), rapid.SliceOf(anySpan).Draw(t, "y"), anySpan.Draw(t, "s")
 		xBits, yBits := bits(x), bits(y)
-		xs, ys := union(x), union(y)
-		if bits(xs) != xBits || bits(xs.intersect(ys)) != xBits&yBits || bits(xs.without(ys)) != xBits&^yBits ||
-			newRuler(xs).measure(s) != timeline.Millis(mathbits.OnesCount64(xBits&bits([]span{s}))) {
+		xs, ys := timeline.Union(x), timeline.Union(y)
+		if bits(xs) != xBits || bits(xs.Intersect(ys)) != xBits&yBits || bits(xs.Without(ys)) != xBits&^yBits ||
+			timeline.NewRuler(xs).Measure(s) != timeline.Millis(mathbits.OnesCount64(xBits&bits([]timeline.Span{s}))) {
 			t.Fatalf("%v and %v", xs, ys)
 		}
 	})

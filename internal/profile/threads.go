@@ -6,9 +6,9 @@ import "makespan/internal/timeline"
 type saturation struct {
 	limit    int
 	inferred bool
-	full     ruler
+	full     timeline.Ruler
 	// handing adds to each such stretch the pause in which a freed thread passes to the next task.
-	handing ruler
+	handing timeline.Ruler
 }
 
 // findSaturation takes the peak for the limit when none is known. That only ever explains a wait
@@ -23,14 +23,14 @@ func (a *analysis) findSaturation() saturation {
 	}
 	full := slots.where(a.window, func(level int) bool { return level >= s.limit })
 	// A peak that is only touched in passing is chance, not a ceiling.
-	if guessed && full.total() < a.window.length()/100 {
+	if guessed && full.Total() < a.window.Length()/100 {
 		return saturation{}
 	}
-	var handing spans
+	var handing timeline.Spans
 	for _, stretch := range full {
-		handing = handing.extend(span{stretch.from, stretch.to.Add(a.handover())})
+		handing = handing.Extend(timeline.Span{From: stretch.From, To: stretch.To.Add(a.handover())})
 	}
-	s.full, s.handing = newRuler(full), newRuler(handing)
+	s.full, s.handing = timeline.NewRuler(full), timeline.NewRuler(handing)
 	return s
 }
 
@@ -58,6 +58,6 @@ func (a *analysis) handover() timeline.Millis { return a.run.UsualPause() }
 func (a *analysis) slack() timeline.Millis { return a.run.Scheduler.Slack() }
 
 // explains reports whether a task that waited through a span, and then started, was waiting for a thread.
-func (s saturation) explains(wait span) bool {
-	return s.full.measure(wait) > 0 && s.handing.measure(span{wait.to - 1, wait.to}) > 0
+func (s saturation) explains(wait timeline.Span) bool {
+	return s.full.Measure(wait) > 0 && s.handing.Measure(timeline.Span{From: wait.To - 1, To: wait.To}) > 0
 }

@@ -13,7 +13,7 @@ type Usage struct {
 	Inferred bool
 	Peak     int
 	// Busy holds the stretches in which every thread was in use, or passing to its next task.
-	Busy [][2]timeline.Instant
+	Busy timeline.Spans
 	// LocksExclude is false when two of its tasks were inside one lock at once.
 	LocksExclude bool
 
@@ -35,13 +35,11 @@ func UsageOf(run *timeline.Run, threads int) Usage {
 	if u.Limit, u.Inferred = max(a.threads, slots, 1), slots > a.threads || (threads == 0 && run.ThreadsInferred); slots > a.threads && run.Scheduler.ThreadsPerCPU > 0 {
 		u.Limit += (run.Scheduler.ThreadsPerCPU - slots%run.Scheduler.ThreadsPerCPU) % run.Scheduler.ThreadsPerCPU
 	}
-	for _, s := range a.saturation().handing.set {
-		u.Busy = append(u.Busy, [2]timeline.Instant{s.from, s.to})
-	}
+	u.Busy = a.saturation().handing.Set
 	_, holds := lockUse(run, a.tree)
 	for _, list := range holds {
-		summed := spans(list).total()
-		u.LocksExclude = u.LocksExclude && summed-union(list).total() <= a.handover()
+		summed := timeline.Spans(list).Total()
+		u.LocksExclude = u.LocksExclude && summed-timeline.Union(list).Total() <= a.handover()
 	}
 	return u
 }
@@ -49,9 +47,9 @@ func UsageOf(run *timeline.Run, threads int) Usage {
 // Steps returns the number of leaves running over time. The last step has none.
 func (u Usage) Steps() (steps []Step) {
 	for s, level := range u.analysis.levels().steps(u.analysis.window) {
-		steps = append(steps, Step{s.from, level})
+		steps = append(steps, Step{s.From, level})
 	}
-	return append(steps, Step{u.analysis.window.to, 0})
+	return append(steps, Step{u.analysis.window.To, 0})
 }
 
 // Peer is another run of a job. Twins gives, for each task of the first run, the same task in it, or None.

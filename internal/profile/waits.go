@@ -62,58 +62,58 @@ const (
 	dequeueing = 5 * timeline.Second
 )
 
-func queueOf(run *timeline.Run) span {
+func queueOf(run *timeline.Run) timeline.Span {
 	if !run.Queued.Known() {
-		return span{}
+		return timeline.Span{}
 	}
-	return span{run.Queued, run.Start.Or(run.Horizon())}
+	return timeline.Span{From: run.Queued, To: run.Start.Or(run.Horizon())}
 }
 
 func (a *analysis) waits(locks lockWaits, others []*timeline.Run) *Waits {
 	w := &Waits{QueuedBehind: a.queuedBehind(others)}
 	if a.run.Due.Known() {
-		w.Late = span{a.run.Due, a.run.Start}.length()
+		w.Late = timeline.Span{From: a.run.Due, To: a.run.Start}.Length()
 	}
-	var queued []span
+	var queued []timeline.Span
 	for _, leaf := range a.leaves {
 		if task := &a.run.Tasks[leaf]; task.Ready.Known() && task.Start.Known() {
-			queued = append(queued, span{task.Ready, task.Start})
+			queued = append(queued, timeline.Span{From: task.Ready, To: task.Start})
 		}
 	}
-	w.TasksQueued = spans(queued).total()
+	w.TasksQueued = timeline.Spans(queued).Total()
 
 	idle := a.levels().where(a.window, func(level int) bool { return level == 0 })
 	explained := a.blameLocks(w, locks, idle)
-	rest := idle.without(explained)
-	w.Idle.Lock = idle.total() - rest.total()
+	rest := idle.Without(explained)
+	w.Idle.Lock = idle.Total() - rest.Total()
 	a.takeHandovers(&rest, &w.Idle)
-	inQueue := union(queued)
-	w.Idle.Queue, rest = rest.intersect(inQueue).total(), rest.without(inQueue)
-	w.Idle.PossibleLock, rest = rest.intersect(locks.waiting).total(), rest.without(locks.waiting)
+	inQueue := timeline.Union(queued)
+	w.Idle.Queue, rest = rest.Intersect(inQueue).Total(), rest.Without(inQueue)
+	w.Idle.PossibleLock, rest = rest.Intersect(locks.waiting).Total(), rest.Without(locks.waiting)
 	a.takeHandovers(&rest, &w.Idle)
 	if len(rest) > 0 {
-		w.Idle.Outside, rest = rest.intersect(a.outsideTasks()).total(), rest.without(a.outsideTasks())
+		w.Idle.Outside, rest = rest.Intersect(a.outsideTasks()).Total(), rest.Without(a.outsideTasks())
 	}
-	w.Idle.Unexplained, w.GapCount, w.Gaps = rest.total(), len(rest), a.gaps(rest)
+	w.Idle.Unexplained, w.GapCount, w.Gaps = rest.Total(), len(rest), a.gaps(rest)
 	return w
 }
 
 // findOutsideTasks returns the time before the run's first task and after its last.
-func (a *analysis) findOutsideTasks() spans {
+func (a *analysis) findOutsideTasks() timeline.Spans {
 	first, last := timeline.NoTime, timeline.NoTime
 	for _, task := range a.tree.Children(timeline.None) {
 		if !a.neverRan(task) {
 			first, last = timeline.Earlier(first, a.run.Tasks[task].Start), max(last, a.run.EndOf(task))
 		}
 	}
-	return spans{}.extend(a.window).without(spans{}.extend(span{first, last}))
+	return timeline.Spans{}.Extend(a.window).Without(timeline.Spans{}.Extend(timeline.Span{From: first, To: last}))
 }
 
 // blameLocks ranks the holders and the locks, and returns all the waiting that they explain.
-func (a *analysis) blameLocks(w *Waits, locks lockWaits, idle spans) spans {
-	blocked := func(set spans) Blocked { return Blocked{set.total(), set.intersect(idle).total()} }
+func (a *analysis) blameLocks(w *Waits, locks lockWaits, idle timeline.Spans) timeline.Spans {
+	blocked := func(set timeline.Spans) Blocked { return Blocked{set.Total(), set.Intersect(idle).Total()} }
 	longer := func(x, y Blocked) int { return cmp.Or(cmp.Compare(y.Idle, x.Idle), cmp.Compare(y.Waited, x.Waited)) }
-	var explained []span
+	var explained []timeline.Span
 	for lock, set := range locks.held {
 		explained = append(explained, set...)
 		w.Locks = append(w.Locks, Lock{locks.names[lock], blocked(set)})
@@ -124,15 +124,15 @@ func (a *analysis) blameLocks(w *Waits, locks lockWaits, idle spans) spans {
 	slices.SortFunc(w.Locks, func(x, y Lock) int { return cmp.Or(longer(x.Blocked, y.Blocked), cmp.Compare(x.Name, y.Name)) })
 	slices.SortFunc(w.Holders, func(x, y Holder) int { return cmp.Or(longer(x.Blocked, y.Blocked), cmp.Compare(x.Run, y.Run)) })
 	w.LockCount, w.Locks, w.HolderCount, w.Holders = len(w.Locks), first(w.Locks, a.Top), len(w.Holders), first(w.Holders, a.Top)
-	return union(explained)
+	return timeline.Union(explained)
 }
 
-func (a *analysis) gaps(unexplained spans) []Gap {
+func (a *analysis) gaps(unexplained timeline.Spans) []Gap {
 	gaps := []Gap{}
-	for _, s := range best(unexplained, maxGaps, func(x, y span) int { return cmp.Compare(y.length(), x.length()) }) {
-		gap, nextStart := Gap{At: s.from, Length: s.length()}, timeline.NoTime
+	for _, s := range best(unexplained, maxGaps, func(x, y timeline.Span) int { return cmp.Compare(y.Length(), x.Length()) }) {
+		gap, nextStart := Gap{At: s.From, Length: s.Length()}, timeline.NoTime
 		for _, leaf := range a.leaves {
-			if task := &a.run.Tasks[leaf]; task.Start >= s.to && !a.neverRan(leaf) && (!nextStart.Known() || task.Start < nextStart) {
+			if task := &a.run.Tasks[leaf]; task.Start >= s.To && !a.neverRan(leaf) && (!nextStart.Known() || task.Start < nextStart) {
 				nextStart = task.Start
 				gap.NextJob, gap.NextName = a.names(task.Component())
 			}
@@ -144,11 +144,11 @@ func (a *analysis) gaps(unexplained spans) []Gap {
 
 func (a *analysis) queuedBehind(others []*timeline.Run) string {
 	queue := queueOf(a.run)
-	if queue.length() <= a.handover() {
+	if queue.Length() <= a.handover() {
 		return ""
 	}
 	for _, other := range others {
-		if SharesStructure(&a.run.Header, &other.Header) && other.End > queue.from && other.End <= queue.to && queue.to.Sub(other.End) <= dequeueing {
+		if SharesStructure(&a.run.Header, &other.Header) && other.End > queue.From && other.End <= queue.To && queue.To.Sub(other.End) <= dequeueing {
 			return other.ID
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // A step is one stretch of the critical path. Steps follow each other without a gap from the run's start to its end.
 type step struct {
-	span
+	timeline.Span
 	// task worked through the step, or for a pause is the one that started at its end, or None.
 	task  int32
 	pause bool
@@ -25,10 +25,10 @@ type path struct {
 // a task for its predecessor or, when it has none, for whatever its parent followed.
 func (a *analysis) walkBack(before predecessors) path {
 	var steps []step
-	cursor, waiter := a.window.to, int32(timeline.None)
+	cursor, waiter := a.window.To, int32(timeline.None)
 	backTo := func(at timeline.Instant, s step) {
-		s.span = span{min(max(at, a.window.from), cursor), cursor}
-		if cursor = s.from; s.length() > 0 || !s.pause {
+		s.Span = timeline.Span{From: min(max(at, a.window.From), cursor), To: cursor}
+		if cursor = s.From; s.Length() > 0 || !s.pause {
 			steps = append(steps, s)
 		}
 	}
@@ -58,7 +58,7 @@ func (a *analysis) walkBack(before predecessors) path {
 			backTo(a.run.Tasks[task].Start.Or(cursor), step{task: waiter, pause: true, inside: task})
 		}
 	}
-	backTo(a.window.from, step{task: waiter, pause: true, inside: waiter})
+	backTo(a.window.From, step{task: waiter, pause: true, inside: waiter})
 	slices.Reverse(steps)
 	return path{steps, before.compared()}
 }

@@ -89,7 +89,7 @@ func queueChanged(d *profile.Difference) bool {
 		return false
 	}
 	change := max(*d.QueuedFor-*d.BaselineQueued, *d.BaselineQueued-*d.QueuedFor)
-	return change > d.UsualPause() && (change >= profile.LateAfter || float64(change) >= noticeable*float64(d.Baseline))
+	return change > d.UsualPause() && (change >= timeline.Minute || float64(change) >= noticeable*float64(d.Baseline))
 }
 
 func (out *diffPage) causes() {

@@ -59,10 +59,10 @@ func nightVerdict(n *profile.Night) []string {
 	case n.Timed == 0:
 		return append(lines, "The history does not say when runs were due, so lateness is unknown.")
 	case n.LateCount == 0:
-		return append(lines, "Nothing started late: all began within a minute of when they were due or ready.")
+		return append(lines, "Nothing started late: all began within about a minute of when they were due or ready.")
 	}
 	worst := n.Late[0]
-	lines = append(lines, fmt.Sprintf("It had %s of a minute or more; the worst was %s, by %s.", phrase.Count(n.LateCount, "late start"), lateTitle(worst), phrase.Duration(worst.Late)))
+	lines = append(lines, fmt.Sprintf("It had %s of over a minute; the worst was %s, by %s.", phrase.Count(n.LateCount, "late start"), lateTitle(worst), phrase.Duration(worst.Late)))
 	return append(lines, "While that one waited, "+meanwhile(worst, 1)+".")
 }
 
@@ -120,7 +120,7 @@ func (out *nightPage) late() {
 	if len(out.n.Late) == 0 {
 		return
 	}
-	out.heading("Late starts", "a delay under a minute is polling; threads are means over the wait")
+	out.heading("Late starts", "up to about a minute is polling; threads are means over the wait")
 	for _, late := range out.n.Late {
 		where := ""
 		if late.Group != nil {

@@ -298,8 +298,8 @@ func (out *profilePage) causes(c profile.Causes) string {
 func (out *profilePage) waits() {
 	p, w := out.p, out.p.Waits
 	out.heading("Waits", "")
-	if p.Due.Known() && w.Late < profile.LateAfter {
-		out.note("Started %s after it was due; under a minute is polling, not lateness.", phrase.Duration(w.Late))
+	if p.Due.Known() && w.Late <= p.LateAfter() {
+		out.note("Started %s after it was due; up to about a minute is polling, not lateness.", phrase.Duration(w.Late))
 	} else if p.Due.Known() {
 		out.note("Started %s late. To see what held the threads, profile the night with --since and --until.", phrase.Duration(w.Late))
 	}

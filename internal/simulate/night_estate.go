@@ -9,15 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"makespan/internal/profile"
 	"makespan/internal/timeline"
 )
 
 // UnnamedServer stands for the one server of a history that names none.
 const UnnamedServer = "default"
-
-// longestPause bounds the time that a freed thread takes to pass to the next task, on a server that does not poll for it.
-const longestPause = 5 * timeline.Second
 
 // Estate is one scheduler's servers, with what its history shows of them. It is not safe for concurrent use.
 type Estate struct {
@@ -43,11 +39,14 @@ type serverHistory struct {
 	groups       map[string]bool
 	phase        timeline.Millis
 	// blocked is when it could start nothing, being either full or closed.
-	blocked, closed stretches
+	blocked, closed timeline.Spans
 }
 
 // groupHistory is when all the servers of a group were blocked, or closed. Busy adds the poll that follows an opening.
-type groupHistory struct{ blocked, closed, busy stretches }
+type groupHistory struct {
+	blocked, closed timeline.Ruler
+	busy            timeline.Spans
+}
 
 type jobHistory struct {
 	runs []*timeline.Run
@@ -81,8 +80,7 @@ func Survey(runs []*timeline.Run, present Plan) (*Estate, error) {
 	}
 	first := e.Runs[0]
 	e.scheduler, e.from = first.Scheduler, quarterBefore(DueOf(first))
-	e.pause = max(min(e.scheduler.Handover, longestPause), first.Resolution)
-	e.LateAfter = max(profile.LateAfter, e.scheduler.Poll+e.pause)
+	e.pause, e.LateAfter = first.ThreadPause(), first.LateAfter()
 	e.measurePauses()
 	return e, e.settleServers()
 }
@@ -198,7 +196,7 @@ func (s *serverHistory) findBlocked(changes []threadsFrom, zero, until timeline.
 			to = zero.Add(changes[i+1].at)
 		}
 		if change.threads == 0 {
-			s.closed = s.closed.with(at, to)
+			s.closed = s.closed.Extend(timeline.Span{From: at, To: to})
 		}
 		for at < to {
 			next := to
@@ -210,9 +208,9 @@ func (s *serverHistory) findBlocked(changes []threadsFrom, zero, until timeline.
 				next = min(next, s.ends[ended])
 			}
 			if change.threads == 0 {
-				s.blocked = s.blocked.with(at, next)
+				s.blocked = s.blocked.Extend(timeline.Span{From: at, To: next})
 			} else if started-ended >= int(change.threads) {
-				s.blocked = s.blocked.with(at, next.Add(pause))
+				s.blocked = s.blocked.Extend(timeline.Span{From: at, To: next.Add(pause)})
 			}
 			at = next
 		}
@@ -221,12 +219,16 @@ func (s *serverHistory) findBlocked(changes []threadsFrom, zero, until timeline.
 
 func (e *Estate) group(name string) *groupHistory {
 	if e.groups[name] == nil {
-		always := stretches{{e.from, math.MaxInt64 / 2}}
-		g := &groupHistory{blocked: always, closed: always}
+		always := timeline.Spans{{From: e.from, To: math.MaxInt64 / 2}}
+		blocked, closed := always, always
 		for _, server := range e.Present.ServersOf(name) {
-			g.blocked, g.closed = g.blocked.shared(e.servers[server].blocked), g.closed.shared(e.servers[server].closed)
+			blocked, closed = blocked.Intersect(e.servers[server].blocked), closed.Intersect(e.servers[server].closed)
 		}
-		g.busy, e.groups[name] = g.blocked.joined(g.closed, e.LateAfter), g
+		busy := slices.Clone(blocked)
+		for _, s := range closed {
+			busy = append(busy, timeline.Span{From: s.From, To: s.To.Add(e.LateAfter)})
+		}
+		e.groups[name] = &groupHistory{timeline.NewRuler(blocked), timeline.NewRuler(closed), timeline.Union(busy)}
 	}
 	return e.groups[name]
 }

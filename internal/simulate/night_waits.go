@@ -63,10 +63,10 @@ func (e *Estate) divide(late LateStart, previousEnd, ready timeline.Instant) map
 	free := max(late.Due, previousEnd)
 	charge(PreviousRun, free.Sub(late.Due))
 	charge(Dependency, max(free, ready).Sub(free))
-	from, to, group := max(free, ready), late.Due.Add(late.Late), e.group(late.Group)
+	wait, group := timeline.Span{From: max(free, ready), To: late.Due.Add(late.Late)}, e.group(late.Group)
 	if len(e.Present.ServersOf(late.Group)) > 0 {
-		charge(ClosedWindow, group.closed.covered(from, to))
-		charge(NoFreeThread, group.blocked.covered(from, to)-group.closed.covered(from, to))
+		charge(ClosedWindow, group.closed.Measure(wait))
+		charge(NoFreeThread, group.blocked.Measure(wait)-group.closed.Measure(wait))
 	}
 	if e.scheduler.Poll > 0 && left <= e.LateAfter {
 		charge(Polling, left)

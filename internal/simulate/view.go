@@ -3,7 +3,6 @@ package simulate
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"makespan/internal/profile"
 	"makespan/internal/timeline"
@@ -16,7 +15,7 @@ type view struct {
 	load  profile.Usage
 	limit int
 	// busy holds the stretches in which every thread was in use, or passing to its next task.
-	busy [][2]timeline.Instant
+	busy timeline.Spans
 	// stalls are the long waits that nothing explains, by task. Measuring delays finds them.
 	stalls map[int32]timeline.Millis
 	// queuedBy is nil unless tasks are numbered as they are queued.
@@ -50,9 +49,8 @@ func ran(t *timeline.Task) bool { return t.Start.Known() && t.State != timeline.
 
 // waitingSince returns the earliest that a task can have been ready without our seeing it: when threads were last free.
 func (v *view) waitingSince(start timeline.Instant) timeline.Instant {
-	at := sort.Search(len(v.busy), func(i int) bool { return v.busy[i][1] >= start })
-	if at < len(v.busy) && v.busy[at][0] < start {
-		return v.busy[at][0]
+	if at := v.busy.After(start - 1); at < len(v.busy) && v.busy[at].From < start {
+		return v.busy[at].From
 	}
 	return start
 }

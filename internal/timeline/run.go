@@ -66,6 +66,12 @@ func (s Scheduler) LockWord() string { return cmp.Or(s.LockNoun, "lock") }
 // UsualPause is the longest pause between tasks that needs no explanation.
 func (h *Header) UsualPause() Millis { return max(h.Scheduler.Handover, h.Resolution) }
 
+// ThreadPause is the longest that a freed thread takes to pass to a waiting task, which needs no poll.
+func (h *Header) ThreadPause() Millis { return max(min(h.Scheduler.Handover, 5*Second), h.Resolution) }
+
+// LateAfter is the wait beyond which a start is late. Less is the scheduler's polling.
+func (h *Header) LateAfter() Millis { return max(Minute, h.Scheduler.Poll+h.ThreadPause()) }
+
 // Order is a scheduler's rule for which ready task starts first.
 type Order uint8
 
