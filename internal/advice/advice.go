@@ -53,17 +53,19 @@ func For(run *timeline.Run, others []*timeline.Run, p *profile.Profile) *Report 
 		return r
 	}
 	s := newSubject(run, others, p)
-	model, err := simulate.Calibrate(run, others, simulate.Options{Threads: s.threads()})
-	if err != nil {
-		r.Note = fmt.Sprintf("No prices: %v.", err)
-		return r
-	}
-	s.model, r.Replay = model, replayOf(model)
 	var priced []Advice
-	if s.declined = model.Declined; s.declined == "" {
-		priced, r.Note = s.priced()
-	} else {
-		r.Note = fmt.Sprintf("No prices: %s.", s.declined)
+	if candidates := s.candidates(); s.needsModel(candidates) {
+		model, err := simulate.Calibrate(run, others, simulate.Options{Threads: s.threads()})
+		if err != nil {
+			r.Note = fmt.Sprintf("No prices: %v.", err)
+			return r
+		}
+		s.model, r.Replay = model, replayOf(model)
+		if s.declined = model.Declined; s.declined == "" {
+			priced, r.Note = s.priced(candidates)
+		} else {
+			r.Note = fmt.Sprintf("No prices: %s.", s.declined)
+		}
 	}
 	if r.Advice = append(append(r.Advice, priced...), s.hints(priced)...); len(r.Advice) == 0 && r.Note == "" {
 		r.Note = "None: no change was found that would save enough to be worth making."

@@ -237,3 +237,12 @@ func TestAnyRunGetsOrderedAdviceWithinItsRange(t *testing.T) {
 		}
 	})
 }
+
+func TestALargeRunIsReplayedOnlyIfThereIsSomethingToPrice(t *testing.T) {
+	const steps = 50_001
+	sideBySide := advise(build(t, 4, inTurn(steps, 1, "a%d %d-%d", "b%d %d-%d")...))
+	if sideBySide.Replay != nil || len(sideBySide.Advice) > 0 || !strings.HasPrefix(sideBySide.Note, "None") {
+		t.Errorf("got %+v", sideBySide)
+	}
+	saves(t, advise(build(t, 4, inTurn(2*steps, 1, "a%d %d-%d")...)), "overlap-steps", steps)
+}

@@ -4,16 +4,21 @@ import (
 	"fmt"
 
 	"makespan/internal/simulate"
+	"makespan/internal/timeline"
 )
 
 const collidingRuns = "colliding-runs"
 
 func (s *subject) lockNoun() string { return s.run.Scheduler.LockWord() }
 
+func (s *subject) waitedForLocks() timeline.Millis {
+	return max(s.p.CriticalPath.Lock, s.p.Waits.Idle.Lock)
+}
+
 // collision prices running alone. Who gets a lock is chance, so its range is that of the replays together.
 func (s *subject) collision(prices pricer) []Advice {
 	alone, m := prices.alone, s.model
-	waited := max(s.p.CriticalPath.Lock, s.p.Waits.Idle.Lock)
+	waited := s.waitedForLocks()
 	if alone.Saving < prices.floor(0) || waited == 0 || s.words.SeparateRuns == "" {
 		return nil
 	}
@@ -35,10 +40,10 @@ func (s *subject) collision(prices pricer) []Advice {
 
 // moreThreads prices twice the threads, given some sign that the limit held tasks back.
 func (s *subject) moreThreads() []candidate {
-	path, limit := s.p.CriticalPath, s.model.Limit
+	path, limit := s.p.CriticalPath, s.limit
 	// With neither dependencies nor the limit recorded, tasks that merely follow each other are no such sign.
 	waited, evidence := path.Thread, "The critical path spent %s waiting with all threads busy, %s."
-	if waited == 0 && !s.model.LimitInferred && !s.assumesSecondThread() {
+	if waited == 0 && !s.limitInferred && !s.assumesSecondThread() {
 		waited, evidence = path.Contested, "For %s, the next task on the critical path may only have needed a thread, %s."
 	}
 	bound := s.p.Elapsed

@@ -9,14 +9,19 @@ import (
 	"makespan/internal/timeline"
 )
 
-// betterOrder needs recorded dependencies: inferred ones already hold the order that was seen. It prices longest chain
-// first, which a user can set as priorities, and which costs one replay where a search for the best costs hundreds.
+// mayReorder needs recorded dependencies: inferred ones already hold the order that was seen.
+func (s *subject) mayReorder() bool {
+	return s.p.CriticalPath.LongestChain != nil && s.p.CriticalPath.Thread > 0
+}
+
+// betterOrder prices longest chain first, which a user can set as priorities, and which costs one replay where a search
+// for the best costs hundreds.
 func (s *subject) betterOrder() []candidate {
 	path, delays := s.p.CriticalPath, s.model.Delays
-	if path.LongestChain == nil || path.Thread == 0 {
+	if !s.mayReorder() {
 		return nil
 	}
-	packed := (s.p.Work + timeline.Millis(s.p.Leaves-s.p.NotRun)*delays.Handover) / timeline.Millis(s.model.Limit)
+	packed := (s.p.Work + timeline.Millis(s.p.Leaves-s.p.NotRun)*delays.Handover) / timeline.Millis(s.limit)
 	alone := simulate.Scenario{Alone: true}
 	var reordered *simulate.Model
 	return []candidate{{

@@ -18,6 +18,8 @@ const (
 	// taskBudget bounds the tasks simulated over all candidates, though a run always gets fewestPriced of them.
 	taskBudget   = 1_000_000
 	fewestPriced = 2
+	// largeRun is the number of tasks past which a simulation must earn its time.
+	largeRun = taskBudget / 10
 )
 
 // A candidate is advice that has evidence, and awaits its price.
@@ -101,13 +103,25 @@ func bestCase(scenario simulate.Scenario, condition string) func(*Advice, pricer
 	}
 }
 
+// candidates returns those that can be found without a model.
+func (s *subject) candidates() []candidate {
+	if s.p.Work == 0 {
+		return nil
+	}
+	return slices.Concat(s.concurrentIterators(), s.unevenLoops(), s.serialSteps(), s.moreThreads(),
+		s.smallExecutions(), s.heavyValidation(), s.biggerWarehouse(), s.dominantComponents())
+}
+
+// needsModel is false for a large run with nothing to price, whose replay would be most of the time of its report.
+func (s *subject) needsModel(candidates []candidate) bool {
+	return len(s.run.Tasks) <= largeRun || s.mayReorder() || s.waitedForLocks() > 0 ||
+		slices.ContainsFunc(candidates, func(c candidate) bool { return float64(c.bound) >= max(worthwhile, c.least)*float64(s.p.Elapsed) })
+}
+
 // priced returns the changes worth making, the best first, and a note on what their prices leave out.
-func (s *subject) priced() (list []Advice, note string) {
+func (s *subject) priced(candidates []candidate) (list []Advice, note string) {
 	prices := newPricer(s.model)
-	candidates := slices.DeleteFunc(slices.Concat(
-		s.concurrentIterators(), s.unevenLoops(), s.serialSteps(), s.moreThreads(), s.betterOrder(),
-		s.smallExecutions(), s.heavyValidation(), s.biggerWarehouse(), s.dominantComponents(),
-	), func(c candidate) bool { return c.Change == "" || c.bound < prices.floor(c.least) })
+	candidates = slices.DeleteFunc(append(candidates, s.betterOrder()...), func(c candidate) bool { return c.Change == "" || c.bound < prices.floor(c.least) })
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.bound, a.bound) })
 	if most := max(fewestPriced, taskBudget/len(s.run.Tasks)); len(candidates) > most {
 		var rules []string

@@ -61,7 +61,7 @@ func (s *subject) serialSteps() []candidate {
 
 // ifSmall drops a refinement that is not worth a second simulation of a large run.
 func (s *subject) ifSmall(refine func(*Advice, pricer)) func(*Advice, pricer) {
-	if len(s.run.Tasks) > taskBudget/10 {
+	if len(s.run.Tasks) > largeRun {
 		return nil
 	}
 	return refine

@@ -16,12 +16,14 @@ const ranked = 10
 
 // subject is the run being advised on, with what the rules share.
 type subject struct {
-	run    *timeline.Run
-	others []*timeline.Run
-	tree   timeline.Tree
-	p      *profile.Profile
-	words  *timeline.Remedies
-	model  *simulate.Model
+	run           *timeline.Run
+	others        []*timeline.Run
+	tree          timeline.Tree
+	p             *profile.Profile
+	words         *timeline.Remedies
+	limit         int
+	limitInferred bool
+	model         *simulate.Model
 	// declined says why the model gives no prices; empty when it does.
 	declined string
 	// work is each task's own time or, for a parent, that of the leaves in it, which leaves out waits for locks.
@@ -39,6 +41,7 @@ func newSubject(run *timeline.Run, others []*timeline.Run, p *profile.Profile) *
 		run: run, others: others, tree: run.Tree(), p: p, words: run.Scheduler.Words(), work: make([]timeline.Millis, len(run.Tasks)),
 		longest: first(p.Longest, ranked), onPath: first(p.CriticalPath.Components, ranked), iterators: first(p.Iterators, ranked),
 	}
+	s.limit, s.limitInferred = p.ThreadLimit(s.threads())
 	for _, task := range slices.Backward(s.tree.TopDown()) {
 		if s.tree.IsLeaf(task) {
 			s.work[task] = profile.WorkOf(run, s.tree, task)
@@ -71,12 +74,12 @@ func (s *subject) onThreads() string {
 	switch {
 	case s.assumesSecondThread():
 		return "on 2 threads (assumed)"
-	case s.model.Limit == 1:
+	case s.limit == 1:
 		return "on 1 thread"
-	case s.model.LimitInferred:
-		return fmt.Sprintf("on %d threads (inferred)", s.model.Limit)
+	case s.limitInferred:
+		return fmt.Sprintf("on %d threads (inferred)", s.limit)
 	}
-	return fmt.Sprintf("on %d threads", s.model.Limit)
+	return fmt.Sprintf("on %d threads", s.limit)
 }
 
 func (s *subject) jobOf(t *timeline.Task) string { return cmp.Or(s.run.Labels.Text(t.Job), s.run.Name) }

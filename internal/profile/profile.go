@@ -54,8 +54,9 @@ type Profile struct {
 	Warnings []string `json:"warnings"`
 
 	// Run is left out of a summary too.
-	Run  *timeline.Run `json:"-"`
-	path []step
+	Run       *timeline.Run `json:"-"`
+	path      []step
+	peakSlots int
 }
 
 // Stretch is part of the critical path: a task's work or, for the task None, a wait.
@@ -100,7 +101,7 @@ func Explain(run *timeline.Run, others []*timeline.Run, options Options) *Profil
 	together(len(run.Tasks),
 		func() { p.CriticalPath = a.criticalPath(walked, locks, a.saturation(), p.Longest) },
 		func() { p.Waits = a.waits(locks, others) })
-	if p.Run = run; options.KeepPath {
+	if p.Run, p.peakSlots = run, a.saturation().peak; options.KeepPath {
 		p.path = walked.steps
 	}
 	return p

@@ -4,6 +4,8 @@ import "makespan/internal/timeline"
 
 // saturation is when every thread of a run was busy.
 type saturation struct {
+	// peak is the most threads in use at once. The rest is unset when there is no sign of a limit.
+	peak     int
 	limit    int
 	inferred bool
 	full     timeline.Ruler
@@ -17,14 +19,14 @@ func (a *analysis) findSaturation() saturation {
 	slots := a.slotsInUse()
 	peak := slots.peak(a.window)
 	guessed := peak > a.threads
-	s := saturation{limit: max(a.threads, peak), inferred: guessed || a.run.ThreadsInferred}
+	s := saturation{peak: peak, limit: max(a.threads, peak), inferred: guessed || a.run.ThreadsInferred}
 	if perCPU := a.run.Scheduler.ThreadsPerCPU; s.limit == 0 || (guessed && perCPU > 0 && peak%perCPU != 0) {
-		return saturation{}
+		return saturation{peak: peak}
 	}
 	full := slots.where(a.window, func(level int) bool { return level >= s.limit })
 	// A peak that is only touched in passing is chance, not a ceiling.
 	if guessed && full.Total() < a.window.Length()/100 {
-		return saturation{}
+		return saturation{peak: peak}
 	}
 	var handing timeline.Spans
 	for _, stretch := range full {

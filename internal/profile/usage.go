@@ -31,10 +31,7 @@ func UsageOf(run *timeline.Run, threads int) Usage {
 	a := newAnalysis(run, Options{})
 	a.threads = cmp.Or(threads, a.threads)
 	u := Usage{Peak: a.levels().peak(a.window), LocksExclude: true, analysis: a}
-	slots := a.slotsInUse().peak(a.window)
-	if u.Limit, u.Inferred = max(a.threads, slots, 1), slots > a.threads || (threads == 0 && run.ThreadsInferred); slots > a.threads && run.Scheduler.ThreadsPerCPU > 0 {
-		u.Limit += (run.Scheduler.ThreadsPerCPU - slots%run.Scheduler.ThreadsPerCPU) % run.Scheduler.ThreadsPerCPU
-	}
+	u.Limit, u.Inferred = threadLimit(run, threads, a.saturation().peak)
 	u.Busy = a.saturation().handing.Set
 	_, holds := lockUse(run, a.tree)
 	for _, list := range holds {
@@ -42,6 +39,20 @@ func UsageOf(run *timeline.Run, threads int) Usage {
 		u.LocksExclude = u.LocksExclude && summed-timeline.Union(list).Total() <= a.handover()
 	}
 	return u
+}
+
+// ThreadLimit is the Limit and Inferred of the Usage of a run that was profiled in full, without measuring it again.
+func (p *Profile) ThreadLimit(threads int) (limit int, inferred bool) {
+	return threadLimit(p.Run, threads, p.peakSlots)
+}
+
+func threadLimit(run *timeline.Run, given, peakSlots int) (limit int, inferred bool) {
+	known := cmp.Or(given, run.Threads)
+	if peakSlots <= known {
+		return max(known, 1), given == 0 && run.ThreadsInferred
+	}
+	perCPU := max(run.Scheduler.ThreadsPerCPU, 1)
+	return (peakSlots + perCPU - 1) / perCPU * perCPU, true
 }
 
 // Steps returns the number of leaves running over time. The last step has none.

@@ -151,7 +151,11 @@ func peerViews(run *timeline.Run, others []*timeline.Run, options Options) (view
 }
 
 func learn(run *timeline.Run, others []*timeline.Run, options Options) (*member, []*view) {
-	m := &member{view: newView(run, nil, options.Threads), orderings: orderingsOf(run)}
+	m := &member{}
+	var sorting sync.WaitGroup
+	sorting.Go(func() { m.orderings = orderingsOf(run) })
+	defer sorting.Wait()
+	m.view = newView(run, nil, options.Threads)
 	peers := peerViews(run, others, options)
 	if m.threads, m.ownLocks = m.limit, m.load.LocksExclude; run.HasDependencies {
 		m.structures = recordedStructure(m.view)
