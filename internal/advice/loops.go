@@ -1,9 +1,11 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"makespan/internal/phrase"
 	"makespan/internal/profile"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
@@ -28,7 +30,7 @@ func (s *subject) loopsOf(it profile.Iterator) (executions [][]int32) {
 // concurrentIterators prices the serial iterators together, since each can hide what another would save.
 func (s *subject) concurrentIterators() []candidate {
 	var freed []int32
-	var titles []string
+	var serial []serialIterator
 	var total timeline.Millis
 	for _, it := range s.iterators {
 		if it.Mode != "serial" || it.Total < s.p.Elapsed/100 {
@@ -37,7 +39,7 @@ func (s *subject) concurrentIterators() []candidate {
 		loops := slices.Concat(s.loopsOf(it)...)
 		if !s.hasDependencies(loops) {
 			freed, total = append(freed, loops...), total+it.Total
-			titles = append(titles, fmt.Sprintf("%s (%d loops, %s of the work)", s.title(it.Job, it.Name), it.Loops, percent(s.workOf(loops), s.p.Work)))
+			serial = append(serial, serialIterator{Iterator: it, loops: loops})
 		}
 	}
 	if len(freed) == 0 {
@@ -46,16 +48,45 @@ func (s *subject) concurrentIterators() []candidate {
 	c := candidate{
 		Advice: Advice{
 			Rule: "concurrent-iterator", Assumption: "if the loops are independent, " + s.onThreads(),
-			Evidence: fmt.Sprintf("Loops ran one at a time in %s.", few(titles)), Change: s.words.ConcurrentLoops,
+			Change: s.words.ConcurrentLoops,
 			Caveat: "History does not show whether one loop reads or overwrites what another writes: check that first.",
 		},
 		bound: total, scenario: simulate.Scenario{Independent: s.among(freed)},
 	}
-	if s.shareALock(freed) {
+	locked := s.shareALock(freed)
+	if locked {
 		c.Caveat += fmt.Sprintf(" The price has loops take turns in a %s that they share.", s.lockNoun())
-		c.refine = bestCase(simulate.Scenario{Independent: c.scenario.Independent, NoLocks: true}, "Without that lock")
+	}
+	c.refine = func(a *Advice, prices pricer) {
+		if a.Evidence = s.describeSerial(serial, prices); locked {
+			bestCase(simulate.Scenario{Independent: c.scenario.Independent, NoLocks: true}, "Without that lock")(a, prices)
+		}
 	}
 	return []candidate{c}
+}
+
+type serialIterator struct {
+	profile.Iterator
+	loops  []int32
+	saving timeline.Millis
+}
+
+// describeSerial puts first the iterator that saves most by itself, which need not be the longest.
+func (s *subject) describeSerial(serial []serialIterator, prices pricer) string {
+	priced := len(serial) > 1 && len(s.run.Tasks) <= largeRun
+	for i := 0; priced && i < len(serial); i++ {
+		serial[i].saving = max(0, prices.predict(simulate.Scenario{Independent: s.among(serial[i].loops)}).Saving)
+	}
+	slices.SortStableFunc(serial, func(a, b serialIterator) int { return cmp.Compare(b.saving, a.saving) })
+	var titles []string
+	for _, it := range serial {
+		worth := percent(s.workOf(it.loops), s.p.Work) + " of the work"
+		if priced {
+			worth = "by itself it saves " + phrase.Duration(it.saving)
+		}
+		titles = append(titles, fmt.Sprintf("%s (%d loops, %s)", s.title(it.Job, it.Name), it.Loops, worth))
+	}
+	return fmt.Sprintf("Loops ran one at a time in %s.", few(titles))
 }
 
 // hasDependencies reports whether recorded dependencies order any of some loops, or anything inside one against another.

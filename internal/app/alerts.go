@@ -65,6 +65,16 @@ func Sleep(ctx context.Context, d time.Duration) error {
 // Channels returns the channels' names in order.
 func (a *Alerts) Channels() []string { return slices.Sorted(maps.Keys(a.Courier.Routes)) }
 
+// KindsWithoutRule names the troubles that the default rules would tell of, and the configured ones do not.
+func (a *Alerts) KindsWithoutRule() (kinds []string) {
+	for _, usual := range alert.DefaultRules(a.Channels()) {
+		if len(usual.Notify) > 0 && !slices.ContainsFunc(a.Watcher.Rules, func(rule alert.Rule) bool { return rule.When == usual.When }) {
+			kinds = append(kinds, string(usual.When))
+		}
+	}
+	return kinds
+}
+
 // Faults are those in the settings of channels.
 func (a *Alerts) Faults() error {
 	var faults []error

@@ -10,6 +10,7 @@ import (
 	"makespan/internal/config"
 	"makespan/internal/history"
 	"makespan/internal/notify"
+	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -82,6 +83,21 @@ func (s Selection) nothingIn(ctx context.Context, l library) error {
 		return unanswerable("there is no run %s; choose from %s", s.Run, describe(latest))
 	}
 	return unanswerable("no run matches the selection; choose from %s", describe(latest))
+}
+
+// CheckNames refuses names that no stored run has, so that a slip is not taken for a job with nothing to report.
+func (s Selection) CheckNames(ctx context.Context, store *history.Store) error {
+	var given []string
+	for _, flag := range [][2]string{{"source", s.Source}, {"environment", s.Environment}, {"job", s.Job}} {
+		if flag[1] != "" {
+			given = append(given, phrase.Flag(flag[0], flag[1]))
+		}
+	}
+	found, err := store.Find(ctx, history.Query{Jobs: s.hasJob, Limit: 1})
+	if err != nil || len(found) > 0 || len(given) == 0 {
+		return err
+	}
+	return unanswerable("the store has no run for %s; give whole names, as makespan runs lists them", strings.Join(given, " "))
 }
 
 // describe names the latest of the runs, which are oldest first.

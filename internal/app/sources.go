@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"makespan/internal/config"
+	"makespan/internal/phrase"
 	"makespan/internal/secret"
 	"makespan/internal/source"
 	"makespan/internal/source/airflow"
@@ -72,7 +74,7 @@ func Sources(c *config.Config, only string, warn func(string)) (sources []Source
 		}
 	}
 	if only != "" && len(sources) == 0 {
-		return nil, fmt.Errorf("there is no source %s; the configuration has %q", only, names)
+		return nil, fmt.Errorf("there is no source %s; the configuration has %s", only, cmp.Or(phrase.List(names), "none"))
 	}
 	return sources, nil
 }

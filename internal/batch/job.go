@@ -3,6 +3,7 @@
 package batch
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"makespan/internal/alert"
+	"makespan/internal/phrase"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
@@ -176,7 +178,7 @@ func (s *Settings) Job(name string) (*Job, error) {
 	if job := s.Jobs[name]; job != nil {
 		return job, nil
 	}
-	return nil, fmt.Errorf("there is no job %s; the configuration has %q", name, slices.Sorted(maps.Keys(s.Jobs)))
+	return nil, fmt.Errorf("there is no job %s; the configuration has %s", name, cmp.Or(phrase.List(slices.Sorted(maps.Keys(s.Jobs))), "none"))
 }
 
 func historyJob(name string) timeline.Job { return timeline.Job{Source: Source, Name: name} }

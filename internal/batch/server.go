@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"makespan/internal/batch/supervise"
+	"makespan/internal/phrase"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
@@ -89,7 +90,7 @@ func (s *Server) adopt(settings *Settings) error {
 	case len(settings.Servers) == 0:
 		post = AllDay(simulate.AutoThreads)
 	case !named:
-		return fmt.Errorf("there is no server %s; the configuration has %q", s.Name, slices.Sorted(maps.Keys(settings.Servers)))
+		return fmt.Errorf("there is no server %s; the configuration has %s", s.Name, cmp.Or(phrase.List(slices.Sorted(maps.Keys(settings.Servers))), "none"))
 	}
 	s.Settings, s.post, s.due, s.fault = settings, post, map[string]timeline.Instant{}, ""
 	for _, job := range settings.Jobs {

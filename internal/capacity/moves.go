@@ -68,7 +68,7 @@ func (s *search) groupMoves(q *queue, breadth int) (list []move) {
 		price := priceGroup + priceSharing*float64(len(s.plan.Servers[name].Groups))
 		list = append(list, move{price, func(p *simulate.Plan) { serve(p, name, q.group) }})
 		if len(shared) > 0 {
-			list = append(list, move{price - priceSharing/2, func(p *simulate.Plan) {
+			list = append(list, move{price + priceSharing/2, func(p *simulate.Plan) {
 				for _, old := range shared {
 					server := p.Servers[old]
 					server.Groups = slices.DeleteFunc(slices.Clone(server.Groups), func(group string) bool { return group == q.group })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"makespan/internal/simulate"
@@ -23,7 +24,11 @@ type Report struct {
 	Runs int    `json:"runs"`
 	// Timed counts the runs that say when they were due or queued, and so could be late.
 	Timed int `json:"timed_runs"`
-	Days  int `json:"days"`
+	// Scheduled counts those of them that say when they were due.
+	Scheduled int `json:"scheduled_runs"`
+	Days      int `json:"days"`
+	// Caveat is what the history as a whole cannot show.
+	Caveat string `json:"caveat,omitempty"`
 	// LowerBound is set when the scheduler may not have kept every job's history.
 	LowerBound      bool          `json:"lower_bound"`
 	Present         simulate.Plan `json:"present"`
@@ -35,12 +40,16 @@ type Report struct {
 	// Day is when the first run was due on the day that is simulated.
 	Day timeline.Instant `json:"day"`
 	simulate.NightReplay
+	// Holder is the job that took most of the threads that the worst queue waited for on that day.
+	Holder string `json:"chief_holder,omitempty"`
 	// Plan and After are nil when the model declined, or no change earns its place.
 	Plan    *simulate.Plan            `json:"plan"`
 	Changes []Change                  `json:"changes"`
 	After   *simulate.NightPrediction `json:"after"`
 	// Unserved are the groups that the plan leaves with no server, on whichever day they have work.
 	Unserved []string `json:"unserved_groups,omitempty"`
+	// Overloaded are the servers, and "the database", that a given plan takes past the load that metrics show room for.
+	Overloaded []string `json:"overloaded,omitempty"`
 	// Checks are the plan on other days.
 	Checks []DayCheck `json:"checks"`
 	Ceiling
@@ -68,6 +77,9 @@ func Plan(runs []*timeline.Run, options Options) (*Report, error) {
 		return s.Report, nil
 	}
 	search := newSearch(s.estate, s.night, options.Limits)
+	if queues := search.queues(); len(queues) > 0 {
+		s.Holder = strings.Join(leading(search.holders(queues[0]), 1), "")
+	}
 	plan := search.run()
 	if s.Ceiling = search.ceiling(); len(search.taken) > 0 {
 		s.adopt(plan, options.Limits)
@@ -87,6 +99,7 @@ func Predict(runs []*timeline.Run, plan simulate.Plan, options Options) (*Report
 	}
 	if s.Declined == "" {
 		s.adopt(plan, options.Limits)
+		s.Overloaded = newSearch(s.estate, s.night, options.Limits).overloaded(s.night.Try(plan))
 	}
 	return s.Report, nil
 }
@@ -113,10 +126,14 @@ func newStudy(runs []*timeline.Run, present simulate.Plan) (*study, error) {
 		LowerBound: estate.Runs[0].Scheduler.KeepsPartOfHistory, Causes: map[simulate.WaitCause]timeline.Millis{},
 		Late: append([]simulate.LateStart{}, estate.LateStarts()...), Changes: []Change{}, Checks: []DayCheck{},
 	}
+	r.Caveat = timeline.SharedCaveat(estate.Runs)
 	warnings := map[string]bool{}
 	for _, run := range estate.Runs {
 		if run.Due.Or(run.Queued).Known() {
 			r.Timed++
+		}
+		if run.Due.Known() {
+			r.Scheduled++
 		}
 		for _, warning := range run.Warnings {
 			warnings[warning] = true

@@ -120,15 +120,22 @@ func edited(plan simulate.Plan, moves ...move) simulate.Plan {
 	return plan
 }
 
-// allowed reports whether a night keeps to the limits. Moving work onto threads that exist but were idle loads a host,
-// and the database, just as adding threads does.
 func (s *search) allowed(o *simulate.NightOutcome) bool {
+	return !overruns(s.first.NightSummary, o.NightSummary) && len(s.overloaded(o)) == 0
+}
+
+// overloaded names what a night takes past its limit. Moving work onto threads that exist but were idle loads a host,
+// and the database, just as adding threads does.
+func (s *search) overloaded(o *simulate.NightOutcome) (names []string) {
 	for name, limit := range s.limits.Threads {
 		if s.exceeds(o.Load[name], s.first.Load[name], &limit) {
-			return false
+			names = append(names, name)
 		}
 	}
-	return !overruns(s.first.NightSummary, o.NightSummary) && !s.overloadsDatabase(o)
+	if slices.Sort(names); s.overloadsDatabase(o) {
+		names = append(names, "the database")
+	}
+	return names
 }
 
 func (s *search) overloadsDatabase(o *simulate.NightOutcome) bool {

@@ -14,17 +14,11 @@ import (
 	"makespan/internal/alert"
 	"makespan/internal/app"
 	"makespan/internal/config"
+	"makespan/internal/history"
 	"makespan/internal/phrase"
 	"makespan/internal/report"
 	"makespan/internal/timeline"
 )
-
-// group is a command that only holds others.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
-	command.AddCommand(commands...)
-	return command
-}
 
 func alertsCommand(c console) *cobra.Command {
 	return group("alerts", "List, test and silence alerts", alertsListCommand(c), alertsTestCommand(c), alertsSilenceCommand(c))
@@ -49,6 +43,9 @@ func alertsListCommand(c console) *cobra.Command {
 				entries, err := alert.List(ctx, r.input.Store, func(e *alert.Entry) bool {
 					return (len(states) == 0 || slices.Contains(states, string(e.State))) && (channel == "" || channel == e.Channel) && r.selection.HasAlert(&e.Alert)
 				}, f.toFetch())
+				if err == nil && len(entries) == 0 {
+					err = r.selection.CheckNames(ctx, r.input.Store)
+				}
 				if err != nil {
 					return err
 				}
@@ -82,7 +79,7 @@ func alertsTestCommand(c console) *cobra.Command {
 			}
 			for _, name := range names {
 				if !slices.Contains(alerts.Channels(), name) {
-					return fmt.Errorf("there is no channel %s; the configuration has %q", name, alerts.Channels())
+					return fmt.Errorf("there is no channel %s; the configuration has %s", name, phrase.List(alerts.Channels()))
 				}
 			}
 			var failures []error
@@ -129,7 +126,7 @@ func alertsSilenceCommand(c console) *cobra.Command {
 	flags.StringVar(&f.Rule, "rule", "", "only rules whose name or kind matches this `pattern`")
 	flags.StringVar(&f.Reason, "reason", "", "`text` that says why")
 	flags.Int64Var(&f.end, "end", 0, "end the silence with this `number` now")
-	command.MarkFlagsMutuallyExclusive("for", "end")
+	excludes(command, "for", "end")
 	f.output.registerFormat(flags, "text", "json")
 	f.store.register(flags)
 	return command
@@ -151,7 +148,7 @@ func (f *silenceFlags) run(ctx context.Context, c console) error {
 		case f.end != 0:
 			err = alert.EndSilence(ctx, w.store, f.end, now)
 		case length > 0:
-			err = f.Add(ctx, w.store)
+			err = cmp.Or(f.Add(ctx, w.store), f.warnIfUnmatched(ctx, c, w))
 		}
 		if err != nil {
 			return err
@@ -165,4 +162,14 @@ func (f *silenceFlags) run(ctx context.Context, c console) error {
 		}
 		return report.Silences(c.stdout, f.output.format, silences, f.output.options(c, cmp.Or(zone, time.UTC)))
 	})
+}
+
+func (f *silenceFlags) warnIfUnmatched(ctx context.Context, c console, w workspace) error {
+	pattern := func(text string) alert.Pattern { return alert.NewPattern(cmp.Or(text, "*")) }
+	scope := alert.Scope{Source: pattern(f.Source), Environment: pattern(f.Environment), Job: pattern(f.Job)}
+	found, err := w.store.Find(ctx, history.Query{Jobs: scope.Has, Limit: 1})
+	if err == nil && len(found) == 0 && f.Environment+f.Job != "" {
+		c.warn("this silence matches no job in the store")
+	}
+	return err
 }

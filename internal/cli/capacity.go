@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -46,6 +45,7 @@ Given no FILE, it reads the store.`,
 	f.metrics.register(flags)
 	f.register(flags, "text", "json", "yaml", "html")
 	f.read.register(flags)
+	flags.Lookup("job").Hidden, flags.Lookup("run").Hidden = true, true // They are refused, with the reason.
 	return command
 }
 
@@ -70,11 +70,7 @@ func (f *capacityFlags) run(ctx context.Context, c console, files []string) erro
 		if err != nil {
 			return err
 		}
-		options := capacity.Options{Present: present}
-		if hosts != nil {
-			options.Limits = hosts.Limits
-		}
-		result, err := capacity.Plan(runs, options)
+		result, err := capacity.Plan(runs, planOptions(present, hosts))
 		if err != nil {
 			return err
 		}
@@ -115,43 +111,9 @@ func sharedServers(ctx context.Context, c console, r request, serversPath, confi
 	return app.RunsAndServers(ctx, r.input, r.selection, serversPath, configPath)
 }
 
-// predictPlan writes what a plan would do to the selected runs. The last two paths may be empty.
-func predictPlan(ctx context.Context, c console, r request, output *outputFlags, planPath, serversPath, configPath string) error {
-	if output.format != "text" && output.format != "json" {
-		return usagef("the prediction for a plan is written as text or json")
+func planOptions(present simulate.Plan, hosts *capacity.HostReport) capacity.Options {
+	if hosts == nil {
+		return capacity.Options{Present: present}
 	}
-	if err := output.resolve([]string{planPath, serversPath}); err != nil {
-		return err
-	}
-	plan, err := config.LoadPlan(planPath)
-	if err != nil {
-		return err
-	}
-	runs, present, err := sharedServers(ctx, c, r, serversPath, configPath)
-	if err != nil {
-		return err
-	}
-	if len(present.Servers) == 0 {
-		// All that is known of how things stand is then what the plan says of them.
-		present.Zone, present.PriorityScheduling = cmp.Or(present.Zone, plan.Zone), present.PriorityScheduling || plan.PriorityScheduling
-	}
-	if present.Zone = cmp.Or(present.Zone, r.options.Zone); plan.Zone != nil && plan.Zone.String() != present.Zone.String() {
-		return fmt.Errorf("the plan's times are in %s and the present servers' in %s; give both one timezone", plan.Zone, present.Zone)
-	}
-	result, err := capacity.Predict(runs, plan, capacity.Options{Present: present})
-	if err != nil {
-		return err
-	}
-	c.warnAll(result.Warnings)
-	r.options.Zone = present.Zone
-	err = output.write(c, func(w io.Writer) error {
-		if output.format == "json" {
-			return report.PlanJSON(w, result, r.options)
-		}
-		return report.PlanText(w, result, r.options)
-	})
-	if err == nil && result.Declined != "" {
-		return errDeclined
-	}
-	return err
+	return capacity.Options{Present: present, Limits: hosts.Limits}
 }

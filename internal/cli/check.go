@@ -60,6 +60,9 @@ func check(ctx context.Context, c console, store storeFlags) error {
 	for _, name := range alerts.Channels() {
 		note("channel "+name, "settings valid; makespan alerts test sends it a sample", alerts.Courier.Routes[name].Err)
 	}
+	if off := alerts.KindsWithoutRule(); len(off) > 0 && alertsErr == nil {
+		c.warn("rules under alerts replace the default ones, so nothing is sent for " + phrase.List(off))
+	}
 
 	if err := store.open(ctx, configuration, false, func(w workspace) error {
 		unmatched, err := alerts.Watcher.Unmatched(ctx, w.store)

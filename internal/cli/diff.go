@@ -36,7 +36,7 @@ Given no FILE, it reads the store.`,
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "", "compare with the run of this `id`")
 	flags.StringVar(&f.maxSlowdown, "max-slowdown", "", "exit with status 3 if it was slower by more than this `percentage`, such as 20%")
-	flags.IntVar(&f.options.Top, "top", 6, "`length` of each ranking; 0 for all")
+	flags.IntVar(&f.options.Top, "top", 6, "`number` to list in each ranking; 0 for all")
 	f.register(flags, "text", "json", "html")
 	f.read.register(flags)
 	return command

@@ -71,6 +71,9 @@ func runsCommand(c console) *cobra.Command {
 				query := r.selection.Query()
 				query.States, query.Limit = wanted, f.toFetch()
 				records, err := r.input.Store.Find(ctx, query)
+				if err == nil && len(records) == 0 {
+					err = r.selection.CheckNames(ctx, r.input.Store)
+				}
 				if err != nil {
 					return err
 				}
@@ -106,6 +109,9 @@ func failuresCommand(c console) *cobra.Command {
 				query := r.selection.Query()
 				query.Limit = f.toFetch()
 				failures, err := r.input.Store.Failures(ctx, query, r.selection.Period())
+				if err == nil && len(failures) == 0 {
+					err = r.selection.CheckNames(ctx, r.input.Store)
+				}
 				if err != nil {
 					return err
 				}

@@ -14,7 +14,7 @@ import (
 	"makespan/internal/source/rest"
 )
 
-const passwordVariable = "MAKESPAN_PASSWORD"
+const passwordVariable = "MATILLION_PASSWORD"
 
 // liveFlags read a run straight from a Matillion instance.
 type liveFlags struct{ rest.Connection }

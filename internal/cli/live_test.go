@@ -50,7 +50,7 @@ func serveMatillion(t *testing.T, withHistory bool) []string {
 	if err := os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("MAKESPAN_PASSWORD", "tiger-lily")
+	t.Setenv("MATILLION_PASSWORD", "tiger-lily")
 	return []string{"profile", "--matillion", server.URL, "--ca-cert", certificate, "--user", "api"}
 }
 

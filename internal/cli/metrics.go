@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -54,6 +55,9 @@ func (f *metricsFlags) report(ctx context.Context, c console, store *history.Sto
 		c.warnAll(r.Warnings)
 		return r, nil
 	}
+	if slices.ContainsFunc(runs, func(run *timeline.Run) bool { return run.AssumedUTC }) {
+		return nil, usagef("the history's times have no zone, so they cannot be set against the hosts' load; add --timezone, such as Europe/London or UTC")
+	}
 	memory, err := installedMemory(f.memory)
 	if err != nil {
 		return nil, err
@@ -69,7 +73,7 @@ func (f *metricsFlags) report(ctx context.Context, c console, store *history.Sto
 	if err != nil {
 		return nil, err
 	}
-	reading := hostload.Options{Zone: files.Zone, Encoding: files.Encoding, Memory: memory}
+	reading := hostload.Options{Zone: files.Zone, Encoding: files.Encoding, DateOrder: files.Table.DateOrder, Memory: memory}
 	for _, run := range runs {
 		if end := run.Horizon(); end.Known() && end.Time().After(reading.To) {
 			reading.To = end.Time()

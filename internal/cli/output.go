@@ -33,7 +33,9 @@ func (f *outputFlags) register(flags *pflag.FlagSet, formats ...string) {
 }
 
 var formatOfExtension = map[string]string{
-	".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "csv", ".html": "html", ".htm": "html", ".xlsx": "xlsx",
+	".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "csv", ".html": "html", ".htm": "html",
+	// No command writes these, so they are refused, where text under such a name would mislead.
+	".xlsx": "xlsx", ".xls": "xls", ".pdf": "pdf", ".png": "png", ".svg": "svg", ".docx": "docx", ".parquet": "parquet",
 }
 
 // resolve settles the format, and refuses to write over an input.

@@ -49,7 +49,7 @@ There, --job names a flow.`,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&f.all, "all", false, "summarise every run, one to a line")
-	flags.IntVar(&f.options.Top, "top", 10, "`length` of each ranking, which is 30 in HTML; 0 for all")
+	flags.IntVar(&f.options.Top, "top", 10, "`number` to list in each ranking, which is 30 in HTML; 0 for all")
 	flags.IntVar(&f.options.VCPUs, "vcpus", 0, "`number` of vCPUs of the Matillion instance, which runs 2 tasks on each")
 	f.register(flags, "text", "json", "csv", "html")
 	f.read.register(flags)

@@ -41,7 +41,7 @@ It only reads. Beyond loopback it needs a password or a trusted proxy, under das
 	flags.StringVar(&f.every, "every", "1m", "`interval` between syncs, or never")
 	flags.BoolVar(&f.demo, "demo", false, "show a month of synthetic history, and touch no store or source")
 	f.store.register(flags)
-	command.MarkFlagsMutuallyExclusive("demo", "store")
+	excludes(command, "demo", "store")
 	return command
 }
 

@@ -44,7 +44,7 @@ remains undelivered. It is safe to stop a sync at any moment, and to run two at 
 	flags.StringVar(&f.source, "source", "", "sync only the source of this `name`")
 	flags.StringVar(&f.every, "every", "", "keep running, and sync at this `interval`, such as 1m")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would be stored and sent, and change nothing")
-	command.MarkFlagsMutuallyExclusive("every", "dry-run")
+	excludes(command, "every", "dry-run")
 	f.output.registerFormat(flags, "text", "json")
 	f.store.register(flags)
 	return command

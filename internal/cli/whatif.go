@@ -37,7 +37,7 @@ func whatIfCommand(c console) *cobra.Command {
 		Short: "Predict what a change would buy",
 		Long: `Replay the latest run in a simulator, with changes, and predict how long it would take.
 
-With no change given, it tries a range of thread counts. Changes combine. Given no FILE, it reads the store.
+With no change given, it tries a range of thread counts. Changes combine, except with --plan. Given no FILE, it reads the store.
 --format csv writes one scenario's simulated run as a task table.`,
 		Example: `  makespan whatif history.json --threads 4,8,16
   makespan whatif --job Nightly --speed-up "Load orders=2" --concurrent "Each region"
@@ -49,7 +49,7 @@ With no change given, it tries a range of thread counts. Changes combine. Given 
 			}
 			return f.with(ctx, c, files, func(r request) error {
 				if f.plan != "" {
-					return predictPlan(ctx, c, r, &f.output, f.plan, f.servers, f.store.config)
+					return f.predictPlan(ctx, c, r)
 				}
 				return f.predict(ctx, c, r)
 			})
@@ -68,9 +68,7 @@ With no change given, it tries a range of thread counts. Changes combine. Given 
 	flags.StringVar(&f.plan, "plan", "", "`file` of other servers, groups and schedules to try, on all the selected runs")
 	flags.StringVar(&f.servers, "servers", "", "`file` of the present servers, for --plan")
 	f.metrics.register(flags)
-	for _, name := range []string{"threads", "order", "speed-up", "concurrent", "grow", "alone", "window", "had-threads", "vcpus", "metrics", "memory", "host", "database"} {
-		command.MarkFlagsMutuallyExclusive("plan", name)
-	}
+	excludes(command, "plan", "threads", "order", "speed-up", "concurrent", "grow", "alone", "window", "had-threads", "vcpus")
 	f.register(flags, "text", "json", "csv", "html")
 	f.read.register(flags)
 	return command
@@ -139,7 +137,11 @@ func (f *whatIfFlags) predict(ctx context.Context, c console, r request) error {
 		result.Trend = new(simulate.TrendOf(replay.Earlier, timeline.Millis(window.Milliseconds())))
 	}
 	if r.options.HTML && len(result.Scenarios) > 0 {
-		model.Illustrate(result, map[bool]int{true: result.Enough, false: result.Scenarios[len(result.Scenarios)-1].Threads}[len(f.threads) == 0 && len(result.Scenarios) > 1])
+		drawn := result.Scenarios[len(result.Scenarios)-1].Threads
+		if len(f.threads) == 0 && len(result.Scenarios) > 1 {
+			drawn = result.Enough
+		}
+		model.Illustrate(result, drawn)
 	}
 	c.warnAll(result.Warnings)
 	err = f.output.write(c, func(w io.Writer) error {

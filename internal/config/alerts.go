@@ -104,7 +104,7 @@ func (c *Config) rule(w Rule, channels []string) (alert.Rule, error) {
 	rule, r := alert.NewRule(alert.Kind(w.When), channels), c.Resolver()
 	keys, ok := ruleKeys[rule.When]
 	if !ok {
-		return rule, fmt.Errorf("when is %q, and must be one of %s", w.When, strings.Trim(fmt.Sprint(alert.Kinds), "[]"))
+		return rule, fmt.Errorf("when is %q, and must be one of %s", w.When, strings.ReplaceAll(strings.Trim(fmt.Sprint(alert.Kinds), "[]"), " ", ", "))
 	}
 	r.Err = checkKeys("a rule of "+w.When, w, strings.Fields(keys.needed), strings.Fields(keys.optional+" name notify"), "when")
 	pattern := func(key string, values Values) alert.Pattern {
@@ -137,7 +137,7 @@ func (c *Config) rule(w Rule, channels []string) (alert.Rule, error) {
 	}
 	for _, name := range rule.Notify {
 		if !slices.Contains(channels, name) {
-			r.fail("notify", "names %q, which is not among the channels %q", name, channels)
+			r.fail("notify", "names %q, which is not among the channels (%s)", name, strings.Join(channels, ", "))
 		}
 	}
 	return rule, r.Err

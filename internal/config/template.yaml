@@ -51,9 +51,15 @@ sources:
 #     type: slack # or teams, email, pagerduty, webhook
 #     url: ${SLACK_WEBHOOK}
 
-## Rules of your own replace the default ones.
+## Rules here replace the default ones, which are the first seven. Add `by_hand: true` for runs that a person started.
 # alerts:
-#   - {name: failures, when: failed, environment: PROD, notify: [team]}
+#   - {when: failed}
+#   - {when: recovered}
+#   - {when: missed}
+#   - {when: stuck}
+#   - {when: slow}
+#   - {when: short}
+#   - {when: source-down}
 #   - {name: nightly-by-six, when: late, job: nightly, by: "06:00", notify: [team]}
 
 ## Batch jobs. `makespan batch run nightly` runs one now, and `makespan batch server` runs them on time.

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"makespan/internal/table"
 	"makespan/internal/timeline"
 )
 
@@ -78,6 +79,8 @@ type Options struct {
 	Encoding encoding.Encoding
 	// From and To bound what a server is asked for: by default, the Period up to now. Files are read whole.
 	From, To time.Time
+	// DateOrder is that of a perfmon log that a spreadsheet has saved again, where its dates do not show it.
+	DateOrder table.DateOrder
 	// Memory is the bytes installed, by host.
 	Memory map[string]int64
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"makespan/internal/table"
 	"makespan/internal/timeline"
 	"makespan/internal/timeline/timelinetest"
 )
@@ -88,9 +89,8 @@ func TestPerfmonInEveryForm(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(perfmonLog)
 	for name, text := range map[string]string{
 		"csv": perfmonLog, "gzip": zipped.String(), "utf-16": wide,
-		"tsv":      strings.NewReplacer(`","`, "\"\t\"", "CSV", "TSV", "\n", "\r\n").Replace(perfmonLog),
-		"re-saved": strings.NewReplacer(",", ";", `"`, "", ":00.000", "", "40.5", "40,5").Replace(perfmonLog),
-		"live":     perfmonLog + `"03/04/2025 05:01:00.000","9`,
+		"tsv":  strings.NewReplacer(`","`, "\"\t\"", "CSV", "TSV", "\n", "\r\n").Replace(perfmonLog),
+		"live": perfmonLog + `"03/04/2025 05:01:00.000","9`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			host, _ := readOne(t, saved(t, text), sized)
@@ -98,6 +98,27 @@ func TestPerfmonInEveryForm(t *testing.T) {
 				"00:59-01:00 75, 01:00-01:01 75, 01:01-01:02 87.5, 03:59-04:00 87.5",
 				"01:00-01:01 70, 01:01-01:02 80, 03:59-04:00 0")
 		})
+	}
+}
+
+func TestPerfmonSavedAgainHasItsUsersDateOrder(t *testing.T) {
+	resaved := strings.NewReplacer(",", ";", `"`, "", ":00.000", "", "40.5", "40,5").Replace(perfmonLog)
+	if _, _, err := Read(t.Context(), []string{saved(t, resaved)}, sized); err == nil || !strings.Contains(err.Error(), "--date-order") {
+		t.Errorf("dates that could be read two ways gave %v", err)
+	}
+	for _, c := range []struct {
+		text  string
+		order table.DateOrder
+		want  string
+	}{
+		{resaved, table.MonthFirst, "2025-03-04"},
+		{resaved, table.DayFirst, "2025-04-03"},
+		{resaved + "13/04/2025 05:00;9;9;9;9;9;9\n", table.UnknownOrder, "2025-04-03"},
+	} {
+		host, _ := readOne(t, saved(t, c.text), Options{Memory: sized.Memory, DateOrder: c.order})
+		if first := host.Load[Resources[0]][0]; first.To.Time().Format(time.DateOnly) != c.want || first.Percent != 40.5 {
+			t.Errorf("with order %v the first reading is %v at %v, want 40.5 on %s", c.order, first.Percent, first.To.Time(), c.want)
+		}
 	}
 }
 

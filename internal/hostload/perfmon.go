@@ -19,6 +19,7 @@ const perfmonMark = "(PDH-"
 
 var (
 	counterPath = regexp.MustCompile(`^\\\\([^\\]+)\\([^\\(]+)(?:\((.*)\))?\\([^\\]+)$`)
+	perfmonTime = regexp.MustCompile(`^\d\d/\d\d/\d{4} \d\d:\d\d:\d\d\.\d{3}$`)
 	perfmonBias = regexp.MustCompile(`\((-?\d{1,3})\)$`)
 	// availableUnits is the bytes in one of each counter of free memory.
 	availableUnits = map[string]float64{"available bytes": 1, "available kbytes": 1 << 10, "available mbytes": 1 << 20}
@@ -51,7 +52,7 @@ func (c *collector) readPerfmon(text io.Reader, head []byte) error {
 	if timeColumn < 0 {
 		return errors.New("perfmon's header is not among its first rows")
 	}
-	clock, err := newPerfmonClock(header[timeColumn], c.Zone)
+	clock, err := newPerfmonClock(header[timeColumn], c.Zone, c.DateOrder)
 	if err != nil {
 		return err
 	}
@@ -63,6 +64,15 @@ func (c *collector) readPerfmon(text io.Reader, head []byte) error {
 	if t.Delimiter == ';' {
 		numbers.Usual = ','
 	}
+	add := func(row table.Row) error {
+		at, err := clock.read(strings.TrimSpace(row.Cells[timeColumn]))
+		if err != nil {
+			return fmt.Errorf("line %d: %w", row.Line, err)
+		}
+		return c.addRow(row, at, counters, &numbers)
+	}
+	// Rows wait here until one shows the order of their dates.
+	var waiting []table.Row
 	for row, err := range t.Rows {
 		switch {
 		case err != nil:
@@ -78,11 +88,16 @@ func (c *collector) readPerfmon(text io.Reader, head []byte) error {
 			}
 			continue
 		}
-		at, err := clock.read(strings.TrimSpace(row.Cells[timeColumn]))
-		if err != nil {
-			return fmt.Errorf("line %d: %w", row.Line, err)
+		if clock.isUnsureOf(strings.TrimSpace(row.Cells[timeColumn])) || len(waiting) > 0 {
+			if waiting = append(waiting, table.Row{Line: row.Line, Cells: slices.Clone(row.Cells)}); len(waiting)*len(header) > MaxPoints {
+				return errors.New("it is too large to be held until its dates show their order; add --date-order")
+			}
+		} else if err := add(row); err != nil {
+			return err
 		}
-		if err := c.addRow(row, at, counters, &numbers); err != nil {
+	}
+	for _, row := range waiting {
+		if err := add(row); err != nil {
 			return err
 		}
 	}
@@ -194,8 +209,8 @@ type perfmonClock struct {
 	first, last timeline.Instant
 }
 
-func newPerfmonClock(mark string, given *time.Location) (*perfmonClock, error) {
-	clock := &perfmonClock{table.Times{Zone: given, Order: table.MonthFirst}, given, timeline.NoTime, timeline.NoTime}
+func newPerfmonClock(mark string, given *time.Location, order table.DateOrder) (*perfmonClock, error) {
+	clock := &perfmonClock{table.Times{Zone: given, Order: order}, given, timeline.NoTime, timeline.NoTime}
 	if bias := perfmonBias.FindStringSubmatch(strings.TrimSpace(mark)); bias != nil {
 		minutes, _ := strconv.Atoi(bias[1])
 		clock.times.Zone = time.FixedZone("", -60*minutes)
@@ -205,15 +220,30 @@ func newPerfmonClock(mark string, given *time.Location) (*perfmonClock, error) {
 	return clock, nil
 }
 
+// isUnsureOf reports whether a date could be read two ways. Perfmon puts the month first everywhere, but a spreadsheet
+// that saves the log again writes its user's order.
+func (k *perfmonClock) isUnsureOf(cell string) bool {
+	if !k.first.Known() && perfmonTime.MatchString(cell) {
+		k.times.Order = table.MonthFirst
+	}
+	if k.times.Order != table.UnknownOrder {
+		return false
+	}
+	_, err := k.times.Read(cell, timeline.NoTime)
+	return errors.As(err, new(*table.Ambiguity))
+}
+
 func (k *perfmonClock) read(cell string) (timeline.Instant, error) {
 	at, err := k.times.Read(cell, k.last)
-	if err != nil || !at.Known() {
+	if errors.As(err, new(*table.Ambiguity)) {
+		return at, err
+	} else if err != nil || !at.Known() {
 		return at, fmt.Errorf("%q is not a time as perfmon writes them, month first: 01/31/2025 22:00:00.000", cell)
 	}
 	if !k.first.Known() {
 		// A zone that agrees with the header also knows when the clocks change.
 		if k.first = at; k.given != nil && offset(at, k.given) == offset(at, k.times.Zone) {
-			k.times = table.Times{Zone: k.given, Order: table.MonthFirst}
+			k.times.Zone = k.given
 		}
 	}
 	k.last = at

@@ -33,12 +33,16 @@ type Night struct {
 	Groups      []Load    `json:"groups"`
 	Jobs        []JobLoad `json:"jobs"`
 	// Timed counts the runs that say when they were due or queued, and so could be late.
-	Timed     int       `json:"timed_runs"`
+	Timed int `json:"timed_runs"`
+	// Scheduled counts those of them that say when they were due.
+	Scheduled int       `json:"scheduled_runs"`
 	LateCount int       `json:"late_count"`
 	Late      []LateRun `json:"late"`
 	Warnings  []string  `json:"warnings"`
 
 	Chosen []*timeline.Run `json:"-"`
+	// Caveats holds the one that every run has, if there is one.
+	Caveats []string `json:"-"`
 }
 
 // JobLoad is the thread time that one job took.
@@ -60,6 +64,9 @@ func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, 
 	chosen := slices.DeleteFunc(slices.Clone(runs), func(run *timeline.Run) bool { return !selected(&run.Header) })
 	window := nightWindow(chosen, since, until)
 	n := &Night{Since: window.From, Until: window.To, Elapsed: window.Length(), Runs: len(chosen), Chosen: chosen, Warnings: []string{}}
+	if caveat := timeline.SharedCaveat(chosen); caveat != "" {
+		n.Caveats = []string{caveat}
+	}
 	warned := map[string]bool{}
 	for _, run := range chosen {
 		n.count(run, warned)
@@ -119,6 +126,9 @@ func nightWindow(runs []*timeline.Run, since, until timeline.Instant) timeline.S
 func (n *Night) count(run *timeline.Run, warned map[string]bool) {
 	n.Tasks += len(run.Tasks)
 	n.LowerBound = n.LowerBound || run.Scheduler.KeepsPartOfHistory
+	if run.Due.Known() {
+		n.Scheduled++
+	}
 	if run.State.Faulty() {
 		n.FailedRuns++
 	}

@@ -62,7 +62,10 @@ func withHostsVerdict(r *capacity.Report) []string {
 func capacityVerdict(r *capacity.Report) []string {
 	switch {
 	case len(r.Late) == 0 && r.Timed == 0:
-		return []string{"The history does not say when runs were due, so lateness is unknown and no change is proposed."}
+		return []string{"The history does not say when runs were due, so lateness is unknown and no change is proposed.",
+			"If a table has those times, name them with --column run_due=HEADER."}
+	case len(r.Late) == 0 && r.Scheduled == 0:
+		return []string{onlyQueued + ", so no change is proposed."}
 	case len(r.Late) == 0:
 		return []string{fmt.Sprintf("Nothing started late among %s, so no change is proposed.", phrase.Count(r.Timed, "run"))}
 	}
@@ -73,6 +76,9 @@ func capacityVerdict(r *capacity.Report) []string {
 	chief := largestCauses(r.Causes)[0]
 	lines := []string{fmt.Sprintf("%s of %s started late, by %s in all; the chief cause was %s (%s).",
 		phrase.Number(len(r.Late)), phrase.Count(r.Runs, "run"), phrase.Duration(total), waitCauseWords[chief], phrase.About(r.Causes[chief], total))}
+	if chief == simulate.NoFreeThread && r.Holder != "" {
+		lines = append(lines, "On the day simulated, "+phrase.ShortenName(r.Holder, 60)+" took more of those threads than any other job.")
+	}
 	switch {
 	case r.Declined != "":
 		return append(lines, "No plan is given: "+r.Declined+".", declinedRemedy(r))
@@ -94,16 +100,23 @@ func capacityVerdict(r *capacity.Report) []string {
 	return lines
 }
 
-// lateShown bounds the late starts in text. JSON has them all.
+// lateShown bounds the late jobs in text. JSON has every late start.
 const lateShown = 10
 
 func (out *planPage) lateStarts() {
 	if len(out.r.Late) == 0 {
 		return
 	}
-	out.heading("Why runs were late", "waits are recorded; their causes are inferred")
+	out.heading("Why runs were late", "each job's worst wait; waits are recorded, and their causes are inferred")
 	var rows [][]string
-	for _, late := range out.r.Late[:min(lateShown, len(out.r.Late))] {
+	times := map[timeline.Job]int{}
+	var worst []simulate.LateStart
+	for _, late := range out.r.Late {
+		if times[late.Job]++; times[late.Job] == 1 && len(worst) < lateShown {
+			worst = append(worst, late)
+		}
+	}
+	for _, late := range worst {
 		var causes []string
 		for _, cause := range largestCauses(late.Causes) {
 			if causes = append(causes, waitCauseWords[cause]); len(late.Causes) > 1 {
@@ -113,9 +126,9 @@ func (out *planPage) lateStarts() {
 		if !late.Start.Known() {
 			causes = append(causes, "still waiting")
 		}
-		rows = append(rows, []string{phrase.Duration(late.Late), phrase.Job(late.Job), late.Due.Time().In(out.Zone).Format("Jan 2 15:04"), placeName(&late.Group), strings.Join(causes, ", ")})
+		rows = append(rows, []string{phrase.Duration(late.Late), phrase.Number(times[late.Job]), phrase.Job(late.Job), late.Due.Time().In(out.Zone).Format("Jan 2 15:04"), placeName(&late.Group), strings.Join(causes, ", ")})
 	}
-	out.table("rnlll", []string{"late", "job", "due", "group", "cause"}, rows)
+	out.table("rrnlll", []string{"late", "times", "job", "due", "group", "cause"}, rows)
 	if more := len(out.r.Late) - len(rows); more > 0 {
 		var causes []string
 		for _, cause := range largestCauses(out.r.Causes) {

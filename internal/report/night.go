@@ -48,22 +48,30 @@ func NightPage(w io.Writer, n *profile.Night, options Options) error {
 	return out.writeTo(w)
 }
 
+const onlyQueued = "Nothing waited long once it was queued, but the history does not say when runs were due"
+
 func nightVerdict(n *profile.Night) []string {
-	atLeast := ""
-	if n.LowerBound {
-		atLeast = "at least "
-	}
 	lines := []string{fmt.Sprintf("Over %s, %s kept %s%.1f threads busy on average, and %d at the peak.",
-		phrase.Duration(n.Elapsed), phrase.Count(n.Runs, "run"), atLeast, n.Parallelism.Mean, n.Parallelism.Peak)}
+		phrase.Duration(n.Elapsed), phrase.Count(n.Runs, "run"), atLeast(n), n.Parallelism.Mean, n.Parallelism.Peak)}
+	lines = append(lines, n.Caveats...)
 	switch {
 	case n.Timed == 0:
 		return append(lines, "The history does not say when runs were due, so lateness is unknown.")
+	case n.LateCount == 0 && n.Scheduled == 0:
+		return append(lines, onlyQueued+".")
 	case n.LateCount == 0:
 		return append(lines, "Nothing started late: all began within about a minute of when they were due or ready.")
 	}
 	worst := n.Late[0]
 	lines = append(lines, fmt.Sprintf("It had %s of over a minute; the worst was %s, by %s.", phrase.Count(n.LateCount, "late start"), lateTitle(worst), phrase.Duration(worst.Late)))
-	return append(lines, "While that one waited, "+meanwhile(worst, 1)+".")
+	return append(lines, "While that one waited, "+meanwhile(worst, 1, n)+".")
+}
+
+func atLeast(n *profile.Night) string {
+	if n.LowerBound {
+		return "at least "
+	}
+	return ""
 }
 
 func lateTitle(late profile.LateRun) string {
@@ -73,7 +81,7 @@ func lateTitle(late profile.LateRun) string {
 	return phrase.Job(late.Job) + " / " + phrase.ShortenName(late.Task, 50)
 }
 
-func meanwhile(late profile.LateRun, shown int) string {
+func meanwhile(late profile.LateRun, shown int, n *profile.Night) string {
 	var parts, holders []string
 	if late.PreviousRun != "" {
 		parts = append(parts, "its previous run was still going")
@@ -87,7 +95,7 @@ func meanwhile(late profile.LateRun, shown int) string {
 	if len(holders) == 0 {
 		return phrase.List(append(parts, "the history shows no thread in use that it could have taken"))
 	}
-	return phrase.List(append(parts, fmt.Sprintf("%.1f threads were held, by %s", late.Busy, phrase.List(holders))))
+	return phrase.List(append(parts, fmt.Sprintf("%s%.1f threads were held, by %s", atLeast(n), late.Busy, phrase.List(holders))))
 }
 
 type nightPage struct {
@@ -133,7 +141,7 @@ func (out *nightPage) late() {
 			where += ", and still waiting"
 		}
 		out.note("%s late: %s, due %s%s.", phrase.Duration(late.Late), lateTitle(late), out.moment(late.Due), where)
-		out.indented("    ", "Meanwhile "+meanwhile(late, len(late.HeldBy))+".")
+		out.indented("    ", "Meanwhile "+meanwhile(late, len(late.HeldBy), out.n)+".")
 	}
 	out.leftOut(len(out.n.Late), out.n.LateCount, "late start", "")
 }

@@ -53,7 +53,9 @@ func givenPlanVerdict(r *capacity.Report) []string {
 }
 
 func declinedRemedy(r *capacity.Report) string {
-	if r.ServersInferred {
+	if r.Caveat != "" {
+		return r.Caveat
+	} else if r.ServersInferred {
 		return "Describe the servers, with their groups and windows, in a file for --servers."
 	}
 	return "Check that the servers' groups, windows and time zone are those that held on that day."
@@ -71,6 +73,9 @@ func planVerdict(r *capacity.Report, opening string) (lines []string) {
 		if r.Replay.Stranded > 0 {
 			lines = append(lines, phrase.Count(r.Replay.Stranded, "run")+" that would otherwise wait for ever would get a server.")
 		}
+	}
+	if len(r.Overloaded) > 0 {
+		lines = append(lines, "Take care: it takes "+phrase.List(r.Overloaded)+" past the load that the metrics show room for, so it may gain less or nothing.")
 	}
 	if len(r.Unserved) > len(r.After.Unserved) {
 		lines = append(lines, "Take care: no server takes group "+phrase.List(groupNames(r.Unserved))+", whose work on other days would wait for ever.")
@@ -116,7 +121,7 @@ func (out *planPage) opening(verdict []string) {
 	out.raw("")
 	out.table("ll", nil, [][]string{
 		{"History", fmt.Sprintf("%s in %s; the day simulated is from %s", phrase.Count(r.Runs, "run"), phrase.Count(r.Days, "day"), phrase.Clock(r.Day, out.Zone))},
-		{"Replay", fmt.Sprintf("error %.1f%% in when runs end, with nothing changed", 100*r.ReplayError)},
+		{"Replay", fmt.Sprintf("error %.1f%% in when runs end, beyond any poll, with nothing changed", 100*r.ReplayError)},
 		out.madeBy(),
 	})
 	remark := "as described"

@@ -84,7 +84,7 @@ func chiefWait(p *profile.Profile) string {
 		{idle.Outside, fmt.Sprintf("It spent %s outside any task: before the first or after the last.", share(idle.Outside))},
 		{idle.Unexplained, fmt.Sprintf("For %s nothing was running, and the data shows no cause.", share(idle.Unexplained))},
 		{path.Handover / 2, fmt.Sprintf("Its critical path spent %s in the scheduler's pauses between tasks.", share(path.Handover))},
-		{lateness(p), fmt.Sprintf("It started %s after it was due.", phrase.Duration(p.Waits.Late))},
+		{lateness(p), fmt.Sprintf("It started %s after it was due; makespan capacity says why.", phrase.Duration(p.Waits.Late))},
 		{p.QueuedFor, fmt.Sprintf("Before it started it was queued for %s%s.", phrase.Duration(p.QueuedFor), behind(p.Waits))},
 	}, func(x, y candidate) int { return cmp.Compare(x.time, y.time) })
 	if float64(chief.time) < noticeable*float64(p.Elapsed) || chief.time < max(1, p.Scheduler.Handover) {

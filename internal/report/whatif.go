@@ -52,7 +52,7 @@ func (p *page) scenarios(w *simulate.WhatIf) {
 	for _, s := range w.Scenarios {
 		var remarks []string
 		if s.Threads == w.Limit && len(w.Scenarios) > 1 {
-			remarks = append(remarks, "as now")
+			remarks = append(remarks, "threads as now")
 		}
 		if s.Assumed {
 			remarks = append(remarks, "slowing assumed")
@@ -95,13 +95,18 @@ func describeChanges(c simulate.Changes) string {
 func whatIfVerdict(p *simulate.WhatIf) []string {
 	subject := fmt.Sprintf("Run %s of %s took %s", phrase.ShortenName(p.ID, 40), phrase.Job(p.Job), phrase.Duration(p.Observed))
 	lines := []string{fmt.Sprintf("%s with %s; %s.", subject, phrase.Count(p.Limit, "thread"), replayError(&p.Calibration))}
+	predict := func(s *simulate.Outcome) {
+		lines = append(lines, fmt.Sprintf("%s, it would take %s (%s to %s).",
+			strings.TrimSpace("On "+phrase.Count(s.Threads, "thread")+" "+describeChanges(p.Changes)), phrase.Duration(s.Elapsed), phrase.Duration(s.Low), phrase.Duration(s.High)))
+	}
+	if len(p.Scenarios) > 1 && p.Chosen == nil && describeChanges(p.Changes) != "" {
+		predict(&p.Scenarios[max(0, slices.IndexFunc(p.Scenarios, func(s simulate.Outcome) bool { return s.Threads == p.Limit }))])
+	}
 	switch {
 	case p.Declined != "":
 		lines = append(lines, "No prediction is made: "+p.Declined+".")
 	case len(p.Scenarios) == 1 || p.Chosen != nil:
-		s := cmp.Or(p.Chosen, &p.Scenarios[0])
-		lines = append(lines, fmt.Sprintf("%s, it would take %s (%s to %s).",
-			strings.TrimSpace("On "+phrase.Count(s.Threads, "thread")+" "+describeChanges(p.Changes)), phrase.Duration(s.Elapsed), phrase.Duration(s.Low), phrase.Duration(s.High)))
+		predict(cmp.Or(p.Chosen, &p.Scenarios[0]))
 	case p.Enough <= p.Limit:
 		lines = append(lines, fmt.Sprintf("More threads would not help: %d are enough.", p.Enough))
 	case p.EnoughLow < p.Enough:

@@ -160,6 +160,8 @@ func (e *Estate) settleServers() error {
 		s := e.servers[name]
 		if _, given := e.Present.Servers[name]; e.Inferred {
 			e.Present.Servers[name] = ServerPlan{slices.Sorted(maps.Keys(s.groups)), []Shift{{Threads: s.peak()}}}
+		} else if !given && name == UnnamedServer {
+			return errors.New("some tasks do not say which server ran them, so several servers cannot be told apart; export the tasks with their servers")
 		} else if !given {
 			return fmt.Errorf("the present servers leave out %s; tasks ran on %s, and each must be described under that name", name, strings.Join(names, ", "))
 		}

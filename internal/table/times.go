@@ -26,6 +26,8 @@ type Times struct {
 	Repeated int
 	// HasSeconds is set once a time has said more than its minute.
 	HasSeconds bool
+	// AssumedUTC is set once a time with no zone has been read with none given.
+	AssumedUTC bool
 
 	midnights map[string]timeline.Instant
 	last      struct {
@@ -54,7 +56,9 @@ func (t *Times) Read(cell string, notBefore timeline.Instant) (timeline.Instant,
 	switch {
 	case err != nil || at < firstRealInstant:
 		return timeline.NoTime, err
-	case !zoned && t.Zone != nil && t.Zone != time.UTC:
+	case !zoned && t.Zone == nil:
+		t.AssumedUTC = true
+	case !zoned && t.Zone != time.UTC:
 		return t.inZone(at, notBefore), nil
 	}
 	return at, nil

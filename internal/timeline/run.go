@@ -110,9 +110,11 @@ func (s Scheduler) MarshalText() ([]byte, error) { return []byte(s.Name), nil }
 // Run is one execution of a job.
 type Run struct {
 	Header
-	Tasks    []Task
-	Labels   Labels
-	Messages map[int32]string // by index in Tasks
+	// AssumedUTC is set by a reader that met times with no zone and was given none. The store does not keep it.
+	AssumedUTC bool
+	Tasks      []Task
+	Labels     Labels
+	Messages   map[int32]string // by index in Tasks
 	// Dependencies are recorded ones, sorted by Task. With HasDependencies set, a task that has none waited for none.
 	Dependencies    []Dependency
 	HasDependencies bool
@@ -211,4 +213,12 @@ func (r *Run) openEnd(task *Task) Instant {
 		end = r.Tasks[task.Parent].End.Or(end)
 	}
 	return max(task.Start, end)
+}
+
+// SharedCaveat returns the caveat that all of some runs have, or "".
+func SharedCaveat(runs []*Run) string {
+	if len(runs) == 0 || slices.ContainsFunc(runs, func(run *Run) bool { return run.Caveat != runs[0].Caveat }) {
+		return ""
+	}
+	return runs[0].Caveat
 }

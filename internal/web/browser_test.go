@@ -164,7 +164,7 @@ func TestInBrowser(t *testing.T) {
 		for _, address := range []string{profile, report("diff", "--job", nightly), report("whatif", "--job", nightly, "--threads", "4"), report("capacity")} {
 			b.expect("a name, as text", strings.Contains(b.open(address), "class=injected"), address)
 		}
-		b.open(report("capacity", "../../examples/dynamics-synthetic.csv", "--metrics", "../../examples/perfmon-synthetic.csv"))
+		b.open(report("capacity", "../../examples/dynamics-synthetic.csv", "--timezone", "UTC", "--metrics", "../../examples/perfmon-synthetic.csv"))
 		b.await(`document.querySelector("table.heat")`)
 	})
 	b.run("timeline", func(b browser) { useTimeline(b, profile) })

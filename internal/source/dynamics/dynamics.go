@@ -74,7 +74,10 @@ func conditionOf(word string) (timeline.Condition, bool) {
 	return timeline.OnEnd, err == nil || word == "FinishedOrError"
 }
 
-func finish(run *timeline.Run, _ func(tasktable.Column) bool) error {
+func finish(run *timeline.Run, has func(tasktable.Column) bool) error {
+	if len(run.Tasks) == 1 && !has(tasktable.Server) && !has(tasktable.Type) {
+		run.Caveat = "The export has a row for each job, not for each task, so it does not show the threads that a job used."
+	}
 	for i := range run.Tasks {
 		// Tasks that code spawns often have no caption.
 		if task := &run.Tasks[i]; run.Labels.Text(task.Name) == "" && task.Type != timeline.NoLabel {

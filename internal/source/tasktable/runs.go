@@ -31,6 +31,7 @@ func (b *builder) emitRuns(emit source.Emit) error {
 		run, to := &g.Run, from+g.tasks
 		b.runs[i] = nil
 		run.Tasks, run.Labels, run.Warnings = b.tasks[from:to:to], b.labeller.Labels(), warnings
+		run.AssumedUTC = b.times.AssumedUTC
 		run.HasDependencies = g.dependencies == "recorded" || (recorded && g.dependencies != "inferred")
 		for row := from; row < to && len(b.notes) > 0; row++ {
 			run.SetMessage(row-from, b.notes[row])

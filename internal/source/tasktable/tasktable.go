@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespan/internal/phrase"
 	"makespan/internal/source"
 	"makespan/internal/table"
 	"makespan/internal/timeline"
@@ -93,7 +94,7 @@ func read(ctx context.Context, in *source.Input, dialects []Dialect, emit source
 	if book := t.Workbook; book != nil {
 		defer book.Close()
 		if len(book.Rivals) > 0 {
-			return fmt.Errorf("the sheets %q all hold tasks; choose one with --sheet", append([]string{book.Sheet}, book.Rivals...))
+			return fmt.Errorf("the sheets %s all hold tasks; choose one with --sheet", phrase.List(append([]string{book.Sheet}, book.Rivals...)))
 		}
 	}
 	return Read(ctx, in, t, dialects, emit)
