@@ -3,7 +3,6 @@ package config
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -154,9 +153,8 @@ func (r *Resolver) checkName(key, name string) {
 
 func (r *Resolver) job(name string, w *Job, zone *time.Location) *batch.Job {
 	key := "jobs." + name
-	written, _ := json.Marshal([]any{name, w})
 	job := &batch.Job{
-		Name: name, Digest: fmt.Sprintf("%.6x", sha256.Sum256(written)), Overlap: w.Overlap, Group: cmp.Or(r.Text(key+".group", w.Group), batch.DefaultGroup),
+		Name: name, Digest: digestOf(name, w), Overlap: w.Overlap, Group: cmp.Or(r.Text(key+".group", w.Group), batch.DefaultGroup),
 		CatchUp: cmp.Or(r.Duration(key+".catch_up", w.CatchUp), defaultCatchUp), Concurrency: r.Count(key+".concurrency", w.Concurrency, 1, mostThreads),
 		Priority: slices.Index(simulate.Priorities, cmp.Or(w.Priority, simulate.NormalPriority)),
 	}
