@@ -19,7 +19,7 @@ func (p *pipeline) addJoin(ctx context.Context, c connections, j *Join, batchSiz
 	if err != nil {
 		return j.Database.Explain(err)
 	}
-	l := &lookup{database: j.Database, way: j.Lookup, mostKeys: batchSize}
+	l := &lookup{database: j.Database, secondary: secondary, way: j.Lookup, mostKeys: batchSize}
 	var columns []int
 	for _, m := range j.Match {
 		column, columnErr := FieldNamed(secondary.Fields, m.Column)
@@ -40,7 +40,7 @@ func (p *pipeline) addJoin(ctx context.Context, c connections, j *Join, batchSiz
 			return at >= 0 && p.fields[l.fields[at]].Name == j.Prefix+secondary.Fields[column].Name
 		})
 	}
-	l.prepare(secondary, pick(nil, p.fields, l.fields), columns, taken)
+	l.prepare(pick(nil, p.fields, l.fields), columns, taken)
 	if !slices.Contains(pick(nil, p.sourced, l.fields), -1) {
 		l.sourced = pick(nil, p.sourced, l.fields)
 	}

@@ -12,9 +12,10 @@ import (
 
 // A lookup finds the rows of a secondary that match each record of a batch.
 type lookup struct {
-	database *sqldb.Database
-	matcher  *sqldb.Matcher
-	way      Lookup
+	database  *sqldb.Database
+	secondary *sqldb.Relation
+	matcher   *sqldb.Matcher
+	way       Lookup
 	// mostKeys bounds one query; 0 for no bound.
 	mostKeys int
 	// fields make a record's key. If all are the source's own, sourced has their indexes there.
@@ -29,9 +30,9 @@ type lookup struct {
 	spool *spool
 }
 
-func (l *lookup) prepare(secondary *sqldb.Relation, fields []record.Field, columns, taken []int) {
+func (l *lookup) prepare(fields []record.Field, columns, taken []int) {
 	// The primary key is fetched even if it is not wanted, so that the order is the same whichever columns are.
-	fetched, ordering := slices.Clone(taken), secondary.Key
+	fetched, ordering := slices.Clone(taken), l.secondary.Key
 	if len(ordering) == 0 {
 		ordering = taken
 	}
@@ -41,7 +42,7 @@ func (l *lookup) prepare(secondary *sqldb.Relation, fields []record.Field, colum
 		}
 		l.order = append(l.order, slices.Index(fetched, column))
 	}
-	l.width, l.matcher = len(taken), secondary.Matcher(fields, columns, fetched)
+	l.width, l.matcher = len(taken), l.secondary.Matcher(fields, columns, fetched)
 }
 
 func compareRows(a, b record.Row) int { return slices.CompareFunc(a, b, record.Compare) }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -173,13 +172,13 @@ func (r *runner) plan(ctx context.Context, c connections) (err error) {
 	if d.File == "" && d.Table == "" {
 		return errors.New("the flow needs a destination, such as {file: result.jsonl}")
 	}
-	if s := r.Source; d.Mode == sink.Replace && d.Database == s.Database && (d.Table == s.Name || s.Database.Dialect == sqldb.SQLite && strings.EqualFold(d.Table, s.Name)) {
-		return errors.New("the destination is the source's own table, whose rows replace would delete; write to another")
-	}
 	if r.source, err = describeSource(ctx, c, r.Flow); err != nil {
 		return fmt.Errorf("source: %w", err)
 	}
 	if r.pipeline, err = newPipeline(ctx, c, r.Flow, r.source.Fields); err != nil {
+		return err
+	}
+	if err := r.checkOverlap(ctx, c); err != nil {
 		return err
 	}
 	r.rejects.prepare(r.Flow, r.ID, pick(nil, r.source.Fields, r.source.key))

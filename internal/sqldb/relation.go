@@ -48,6 +48,15 @@ func SplitTable(name string) (parts []string) {
 	return parts
 }
 
+// NameAndSchema returns a table's own name and its schema's, which may be nil, as arguments for a catalogue's query.
+func NameAndSchema(table string) (name string, schema any) {
+	parts := SplitTable(table)
+	if len(parts) > 1 {
+		schema = parts[len(parts)-2]
+	}
+	return parts[len(parts)-1], schema
+}
+
 // Relation is a table, a view or a query.
 type Relation struct {
 	Dialect Dialect
@@ -156,12 +165,8 @@ func (c *Conn) describe(ctx context.Context, r *Relation) error {
 }
 
 func (c *Conn) findKey(ctx context.Context, r *Relation) error {
-	parts := SplitTable(r.Table)
-	var schema any
-	if len(parts) > 1 {
-		schema = parts[len(parts)-2]
-	}
-	query, args := "", []any{parts[len(parts)-1], schema}
+	name, schema := NameAndSchema(r.Table)
+	query, args := "", []any{name, schema}
 	switch c.Dialect {
 	case Postgres:
 		query, args = `SELECT a.attname FROM pg_index i, unnest(CAST(i.indkey AS int[])) WITH ORDINALITY k (number, n), pg_attribute a
