@@ -166,7 +166,9 @@ func (r *flowReader) checkFiles(path string, f *flow.Flow) {
 	used := [][2]string{{"the flow file", path}}
 	for address := range r.databases {
 		if file, ok := strings.CutPrefix(address, "sqlite:"); ok {
-			used = append(used, [2]string{"a database of the flow", file})
+			for _, journal := range []string{"", "-wal", "-shm", "-journal"} {
+				used = append(used, [2]string{"a database of the flow", realPath(file) + journal})
+			}
 		}
 	}
 	for _, written := range [][2]string{{"destination.file", f.Destination.File}, {"rejects", f.Rejects}} {
@@ -182,7 +184,27 @@ func (r *flowReader) checkFiles(path string, f *flow.Flow) {
 func isOneFile(a, b string) bool {
 	first, _ := os.Stat(a)
 	second, _ := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || os.SameFile(first, second)
+	return realPath(a) == realPath(b) || os.SameFile(first, second)
+}
+
+// realPath is where a file is or would be made, once every link on the way is followed.
+func realPath(path string) string {
+	const mostLinks = 40
+	path, _ = filepath.Abs(path)
+	for range mostLinks {
+		folder := filepath.Dir(path)
+		if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+			folder = resolved
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			return filepath.Join(folder, filepath.Base(path))
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = filepath.Join(folder, target)
+		}
+	}
+	return path
 }
 
 func (r *flowReader) database(key string, own Value) *sqldb.Database {

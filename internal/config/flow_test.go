@@ -24,3 +24,22 @@ func TestAFlowDoesNotWriteOverItsOwnFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlowsFilesAreComparedBeforeTheyExist(t *testing.T) {
+	folder := t.TempDir()
+	t.Chdir(folder)
+	for link, target := range map[string]string{"here": ".", "link.jsonl": "out.jsonl"} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, rejects := range []string{filepath.Join(folder, "out.jsonl"), "here/out.jsonl", "link.jsonl", "here/shop.db", "shop.db-wal"} {
+		text := "database: sqlite:shop.db\nsource: {table: t}\ndestination: {file: out.jsonl}\nrejects: " + rejects
+		if err := os.WriteFile("flow.yaml", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := config.LoadFlow("flow.yaml"); err == nil || !strings.Contains(err.Error(), "rejects is also") {
+			t.Errorf("%s: %v", rejects, err)
+		}
+	}
+}
