@@ -13,13 +13,20 @@ import (
 
 	"pgregory.net/rapid"
 
+	"makespan/internal/batch/supervise"
 	"makespan/internal/history"
 	"makespan/internal/sqldb/sqldbtest"
 	"makespan/internal/timeline"
 	"makespan/internal/timeline/timelinetest"
 )
 
-func TestMain(m *testing.M) { os.Exit(sqldbtest.Main(m)) }
+func TestMain(m *testing.M) {
+	if slices.Contains(os.Args, supervise.Argument) {
+		supervise.Main()
+		return
+	}
+	os.Exit(sqldbtest.Main(m))
+}
 
 func openBooks(t *testing.T, address string) *history.Store {
 	t.Helper()

@@ -15,6 +15,7 @@ import (
 
 	"makespan/internal/batch/supervise"
 	"makespan/internal/flow"
+	"makespan/internal/history"
 	"makespan/internal/phrase"
 	"makespan/internal/secret"
 	"makespan/internal/timeline"
@@ -146,6 +147,8 @@ func itemsIn(text string, shares bool) (items []string, err error) {
 			return nil, fmt.Errorf("it listed over %s items", phrase.Number(MostItems))
 		case !shares:
 			err = cmp.Or(err, CheckItem(line))
+		case history.Storable(line) != line: // A share may be longer than an item, but the store must still take it.
+			return nil, fmt.Errorf("%q is not a share of a flow", phrase.Shorten(line, 40))
 		}
 	}
 	return items, err

@@ -33,7 +33,20 @@ func openPostgres(address string) (db *sql.DB, name string, err error) {
 	for setting, value := range map[string]string{"idle_in_transaction_session_timeout": "5min", "statement_timeout": "30min", "application_name": "makespan"} {
 		config.RuntimeParams[setting] = cmp.Or(config.RuntimeParams[setting], value)
 	}
-	return stdlib.OpenDB(*config), fmt.Sprintf("postgres://%s:%d/%s", config.Host, config.Port, config.Database), nil
+	name = fmt.Sprintf("postgres://%s:%d/%s", config.Host, config.Port, config.Database)
+	return stdlib.OpenDB(*config, stdlib.OptionAfterConnect(checkEncoding)), name, nil
+}
+
+// checkEncoding refuses a database that would reject some text, since one message could then fail every later write.
+// An encoding of single bytes takes any text, so long as none is converted to it.
+func checkEncoding(ctx context.Context, conn *pgx.Conn) error {
+	server, client := conn.PgConn().ParameterStatus("server_encoding"), conn.PgConn().ParameterStatus("client_encoding")
+	multibyte := strings.HasPrefix(server, "EUC_") || server == "MULE_INTERNAL"
+	if server == "" || server == "UTF8" || server == "SQL_ASCII" || (client == server && !multibyte) {
+		return nil
+	}
+	_ = conn.Close(ctx)
+	return fmt.Errorf("its encoding, %s, cannot hold all text; use a database made with ENCODING 'UTF8'", server)
 }
 
 func (postgres) words() map[string]any {
