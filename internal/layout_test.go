@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"dispatch"},
 	{"source", "hostload"},
 	{"table", "sqldb", "phrase"},
-	{"timeline", "secret", "record"},
+	{"timeline", "secret", "record", "voice"},
 }
 
 // Libraries that only one package may know.

@@ -13,6 +13,7 @@ import (
 	"makespan/internal/phrase"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
+	"makespan/internal/voice"
 )
 
 // Server takes tasks from the store and runs them.
@@ -26,7 +27,7 @@ type Server struct {
 	Tell func(Event)
 	Say  func(string)
 
-	voice
+	voice voice.Voice
 	*presence
 	stopBeating func()
 	// attempting is the context of every attempt.

@@ -15,6 +15,7 @@ import (
 	"makespan/internal/phrase"
 	"makespan/internal/queue"
 	"makespan/internal/report"
+	"makespan/internal/voice"
 )
 
 // soon is the longest interval at which a source's first failure waits for the next try before it is told.
@@ -31,6 +32,7 @@ type syncer struct {
 	mutex    sync.Mutex // for the console too, which deliveries write to
 	warnings []string
 	said     map[string]string
+	voice    voice.Voice
 }
 
 func newSyncer(c console, configuration *config.Config, only, format string) (s *syncer, err error) {
@@ -155,11 +157,19 @@ func (s *syncer) round(ctx context.Context, w workspace) {
 	}
 }
 
+// noteDelivery never waits long, since the channel's next delivery waits for it.
 func (s *syncer) noteDelivery(d alert.Delivery, storeErr error) {
-	s.printDelivery(d)
-	if !errors.Is(storeErr, context.Canceled) {
-		s.complain("channel "+d.Channel, cmp.Or(storeErr, d.Err()))
-	}
+	s.voice.Speak(1, func(dropped int) {
+		if dropped > 0 {
+			s.mutex.Lock()
+			s.warn(fmt.Sprint("deliveries left out of this log while nothing read it: ", dropped))
+			s.mutex.Unlock()
+		}
+		s.printDelivery(d)
+		if !errors.Is(storeErr, context.Canceled) {
+			s.complain("channel "+d.Channel, cmp.Or(storeErr, d.Err()))
+		}
+	})
 }
 
 // complain prints a failure of something that goes on, unless it is the same as the last.
