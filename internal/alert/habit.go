@@ -49,11 +49,16 @@ func (r pastRun) ended() timeline.Instant { return r.Start.Add(r.Elapsed) }
 func pastOf(o *history.Outcome) pastRun {
 	r := pastRun{Past: learn.Past{Start: o.Began().Or(o.End)}}
 	r.Elapsed = max(0, o.End.Sub(r.Start))
-	for bit, set := range [...]bool{o.FinishedWell(), o.State.Faulty(), o.FailedInside && o.FinishedWell(), o.Trigger == timeline.Manual || o.Trigger == timeline.Parent, !o.Start.Known()} {
+	flag := func(bit byte, set bool) {
 		if set {
-			r.flags |= 1 << bit
+			r.flags |= bit
 		}
 	}
+	flag(wentWell, o.FinishedWell())
+	flag(wentWrong, o.State.Faulty())
+	flag(failedInside, o.FailedInside && o.FinishedWell())
+	flag(byHand, o.Trigger == timeline.Manual || o.Trigger == timeline.Parent)
+	flag(neverStarted, !o.Start.Known())
 	if o.Rows != timeline.NoRows {
 		r.rows = byte(1 + bits.Len64(uint64(o.Rows)))
 	}

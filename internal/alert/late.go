@@ -223,7 +223,7 @@ func (p *pass) forecast(record *history.Record) timeline.Instant {
 
 // judgeComing warns while there is still time to act.
 func (p *pass) judgeComing(d deadline, runs []*history.Record) {
-	if len(runs) == 0 || !slices.ContainsFunc(runs, func(r *history.Record) bool { return r.State == timeline.Running }) {
+	if !slices.ContainsFunc(runs, func(r *history.Record) bool { return r.State == timeline.Running }) {
 		return
 	}
 	h := p.habitOf(runs[0].Job)

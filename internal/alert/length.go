@@ -3,6 +3,7 @@ package alert
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"makespan/internal/alert/learn"
@@ -119,7 +120,7 @@ func (p *pass) emptied(run endedRun) (emptied []emptiedComponent) {
 	least := map[string]int64{}
 	for name, rows := range rowsByComponent(loaded[0]) {
 		if rows == 0 {
-			least[name] = 1 << 62
+			least[name] = math.MaxInt64
 		}
 	}
 	if len(least) == 0 {
@@ -135,7 +136,7 @@ func (p *pass) emptied(run endedRun) (emptied []emptiedComponent) {
 		}
 	}
 	for name, rows := range least {
-		if rows > 0 && rows < 1<<62 {
+		if rows > 0 && rows < math.MaxInt64 {
 			emptied = append(emptied, emptiedComponent{name, rows})
 		}
 	}

@@ -89,9 +89,10 @@ func (b *books) admit(o opening) (attempts []attempt, declined []*run) {
 	quotaOf := map[int64]int32{}
 	for _, q := range queues {
 		quota, seen := quotaOf[q.run.id]
-		if !seen && len(quotas) == free {
-			break // Each run before it has a task that goes first.
-		} else if !seen {
+		if !seen {
+			if len(quotas) == free {
+				break // Each run before it has a task that goes first.
+			}
 			quota, quotas = int32(len(quotas)), append(quotas, int32(q.run.concurrency-q.run.running))
 			quotaOf[q.run.id] = quota
 		}

@@ -61,14 +61,17 @@ func (s *Server) RunAlone(ctx context.Context, request Request, threads int) (nu
 		return 0, 0, supervise.Supported
 	}
 	s.post = AllDay(threads)
+	if threads == simulate.AutoThreads {
+		threads = autoStep
+	}
 	if err := s.enter(ctx, func(b *books) error {
 		// A run in the foreground that was killed just now must not stand in the way of the next.
-		if slices.ContainsFunc(readPeers(b.Session, "WHERE alive AND only_run IN (SELECT id FROM makespan_batch_run WHERE job = $1)", request.Job.Name), func(p peer) bool {
-			return !request.Job.Overlap && (p.isGone() || b.now.Sub(p.beat) > silentFor)
-		}) {
+		others := readPeers(b.Session, "WHERE alive AND only_run IN (SELECT id FROM makespan_batch_run WHERE job = $1)", request.Job.Name)
+		isDead := func(p peer) bool { return p.isGone() || b.now.Sub(p.beat) > silentFor }
+		if !request.Job.Overlap && slices.ContainsFunc(others, isDead) {
 			return errNotYet
 		}
-		r, err := b.request(request, map[bool]int{true: autoStep, false: threads}[threads == simulate.AutoThreads], true)
+		r, err := b.request(request, threads, true)
 		if err == nil {
 			s.onlyRun = r.id
 		}

@@ -108,6 +108,13 @@ type Dependency struct {
 func (t *Task) iterates() bool { return t.Items != nil || t.lists() }
 func (t *Task) lists() bool    { return t.ItemsFrom != "" || t.Spread > 0 }
 
+func (t *Task) itemRole() string {
+	if t.Spread > 0 {
+		return share
+	}
+	return item
+}
+
 // Validate checks that the job's tasks can all run, and readies it for use.
 func (j *Job) Validate() error {
 	j.byName, j.order = map[string]int{}, nil

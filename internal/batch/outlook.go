@@ -49,7 +49,7 @@ func (s *survey) foresee(r *run, tasks []*task, after map[int64][]edge, open map
 	}
 	for i, t := range tasks {
 		rest, skipped := &left.Tasks[i], f.end(t) == timeline.Skipped
-		rest.Length, rest.Rank = t.usual, queue{level: int64(r.priority * levelsInPriority)}.rank(t.remaining)
+		rest.Rank = queue{level: int64(r.priority * levelsInPriority)}.rank(t.remaining)
 		if t.state == blocked {
 			edges := f.met(t)
 			if rest.NeedsAny = t.needsAny && !skipped; skipped {
@@ -66,10 +66,11 @@ func (s *survey) foresee(r *run, tasks []*task, after map[int64][]edge, open map
 		}
 		for n := range s.Servers {
 			server := &s.Servers[n]
-			if t.state == running && server.instance == open[t.id].instance && server.State != "running" {
+			runsIt := t.state == running && server.instance == open[t.id].instance
+			if runsIt && server.State != "running" {
 				unknown = cmp.Or(unknown, t.label()+" is on "+server.Name+", which is "+server.State)
 			}
-			if (t.state == running && server.instance == open[t.id].instance) || (t.state != running && server.takes(r, t.group) && slices.Contains(server.Jobs, r.digest)) {
+			if runsIt || (t.state != running && server.takes(r, t.group) && slices.Contains(server.Jobs, r.digest)) {
 				rest.Servers = append(rest.Servers, n)
 			}
 		}
@@ -93,8 +94,11 @@ func (s *survey) foresee(r *run, tasks []*task, after map[int64][]edge, open map
 			unknown, s.untimed = cmp.Or(unknown, label+" has already taken over twice as long as usual"), append(s.untimed, rest)
 		}
 	}
-	if r.held || r.cancelled != "" {
-		left, unknown = simulate.Remainder{}, "it is "+map[bool]string{true: "held", false: "being cancelled"}[r.cancelled == ""]
+	switch {
+	case r.cancelled != "":
+		left, unknown = simulate.Remainder{}, "it is being cancelled"
+	case r.held:
+		left, unknown = simulate.Remainder{}, "it is held"
 	}
 	s.left = append(s.left, left)
 	return unknown

@@ -136,9 +136,12 @@ func (b *books) asRun(r *run, tasks []*task) *timeline.Run {
 			if each.End.Known() {
 				each.End = max(each.End, each.Start)
 			}
-			if !t.settled() {
-				each.State = map[bool]timeline.State{true: timeline.Running, false: timeline.Queued}[each.Start.Known()]
-			} else if !each.Start.Known() && each.State == timeline.Succeeded {
+			switch {
+			case !t.settled() && each.Start.Known():
+				each.State = timeline.Running
+			case !t.settled():
+				each.State = timeline.Queued
+			case !each.Start.Known() && each.State == timeline.Succeeded:
 				each.State = timeline.Skipped // It had no items, in a run that has not started.
 			}
 		}

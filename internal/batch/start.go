@@ -68,9 +68,9 @@ func (b *books) start(s start) *run {
 			t.needs, t.spare, t.needsAny = 1, len(d.After)-1, true
 		}
 		if d.iterates() {
-			l := loop{Role: item, Items: d.Items, Lists: d.lists(), Concurrent: d.Concurrent, Usual: estimates.items[d.Name]}
+			l := loop{Role: d.itemRole(), Items: d.Items, Lists: d.lists(), Concurrent: d.Concurrent, Usual: estimates.items[d.Name]}
 			if l.Done = past[i].done; d.Spread > 0 {
-				l.Role, l.Concurrent = share, true
+				l.Concurrent = true
 				// Divided afresh, the parts that are left would not fit those that are done.
 				if len(l.Done) > 0 {
 					l.Items, l.Lists = past[i].shares, false
@@ -138,7 +138,7 @@ func carryOver(job *Job, earlier []*task) []legacy {
 		}
 		p, d := &past[i], job.Tasks[i]
 		state, _ := timeline.ParseState(t.state)
-		role := map[bool]string{true: share, false: item}[d.Spread > 0]
+		role := d.itemRole()
 		switch {
 		case t.role == role:
 			if state == timeline.Succeeded {

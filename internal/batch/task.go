@@ -66,7 +66,10 @@ func readTasks(s *history.Session, clauses string, args ...any) (tasks []*task) 
 }
 
 func (b *books) task(id int64) *task {
-	return append(readTasks(b.Session, "WHERE id = $1", id), &task{})[0] // It is missing only after an error.
+	if found := readTasks(b.Session, "WHERE id = $1", id); len(found) > 0 {
+		return found[0]
+	}
+	return &task{} // It is missing only after an error.
 }
 
 func (b *books) update(t *task) {
@@ -110,10 +113,11 @@ func (t *task) loop() (l loop) {
 // release makes ready a task whose dependencies are met.
 func (b *books) release(t *task) {
 	r := b.run(t.run)
-	if t.ready = b.now; r.running == 0 {
+	t.ready, b.stirred = b.now, true
+	if r.running == 0 {
 		r.served = b.now
 	}
-	if b.stirred = true; t.role != iterator {
+	if t.role != iterator {
 		t.state = ready
 		b.update(t)
 	} else if l := t.loop(); l.Lists {
@@ -141,13 +145,17 @@ func (b *books) addChildren(parent *task, role string, items []string, l loop) {
 		}
 		if done[each]--; done[each] >= 0 && role != lister {
 			t.state, t.end = kept, b.now
-		} else if parent.needs, r.tasks, r.unsettled = parent.needs+1, r.tasks+1, r.unsettled+1; !l.Concurrent && previous != 0 {
-			t.state, t.ready, t.needs = blocked, timeline.NoTime, 1
-			edges = append(edges, previous, t.id, timeline.OnEnd.String())
-		}
-		if tasks = append(tasks, t.values()...); t.state != kept {
+		} else {
+			parent.needs++
+			r.tasks++
+			r.unsettled++
+			if !l.Concurrent && previous != 0 {
+				t.state, t.ready, t.needs = blocked, timeline.NoTime, 1
+				edges = append(edges, previous, t.id, timeline.OnEnd.String())
+			}
 			previous = t.id
 		}
+		tasks = append(tasks, t.values()...)
 	}
 	b.insert(tasks, edges)
 	parent.state, b.stirred = looping, true

@@ -119,6 +119,10 @@ func (t *tuner) judge(now time.Time, waiting bool) {
 		t.set(now, from, "")
 		return
 	}
-	t.set(now, from+map[bool]int{true: 1, false: autoStep}[from < autoStep], "tasks were waiting, and the machine had room")
+	step := autoStep
+	if from < autoStep {
+		step = 1
+	}
+	t.set(now, from+step, "tasks were waiting, and the machine had room")
 	t.below, t.throughput = from, throughput
 }

@@ -101,18 +101,19 @@ func (l *lookup) find(b *batch, rows []record.Row) ([][]record.Row, error) {
 			matches[i] = matches[i][:l.width]
 		}
 	}
-	matches := make([][]record.Row, len(rows))
+	matches, held := make([][]record.Row, len(rows)), make([]bool, len(keys))
 	for i, key := range of {
 		if key < 0 {
 			continue
 		}
+		matches[i] = byKey[key]
 		// Records that share matches each have them written.
-		if matches[i], counts[key] = byKey[key], -counts[key]; counts[key] > 0 {
-			counts[key] = -counts[key]
+		if held[key] {
 			for _, match := range matches[i] {
 				err = cmp.Or(err, b.hold(match))
 			}
 		}
+		held[key] = true
 	}
 	return matches, err
 }
@@ -128,12 +129,12 @@ func (l *lookup) compareMatches(a, b record.Row) int {
 
 // fetch asks the database, and calls use with each match and the index of its key. The row is reused.
 func (l *lookup) fetch(ctx context.Context, c connections, keys []record.Row, use func(key int, match record.Row) error) error {
-	access, most := map[Lookup]sqldb.Access{Index: sqldb.ByIndex, Scan: sqldb.ByScan, InList: sqldb.ByScan}[l.way], cmp.Or(l.mostKeys, len(keys))
+	access, most := sqldb.ByScan, len(keys)
 	switch l.way {
+	case Index:
+		access, most = sqldb.ByIndex, cmp.Or(l.mostKeys, len(keys))
 	case InList:
 		most = min(cmp.Or(l.mostKeys, pegaBatchSize), l.matcher.MostInList())
-	case Scan:
-		most = len(keys)
 	}
 	for first := 0; first < len(keys); first += most {
 		some := keys[first:min(first+most, len(keys))]

@@ -88,7 +88,10 @@ func (s *source) ranged() string {
 	if f := s.Fields[s.by]; s.Dialect == sqldb.MySQL && (f.Origin.Type == "ENUM" || f.Origin.Type == "SET") {
 		return "CONCAT(" + s.Column("r", s.by) + ")"
 	}
-	return map[bool]string{true: "+"}[s.united] + s.Column("r", s.by)
+	if s.united {
+		return "+" + s.Column("r", s.by)
+	}
+	return s.Column("r", s.by)
 }
 
 // cuttable is what cuts are taken from. MySQL sorts by only the start of a long value, and cuts out of order would overlap.
@@ -112,28 +115,23 @@ func (s *source) divide(ctx context.Context, c connections, threads int, most in
 	if err != nil {
 		return Division{}, err
 	}
-	count, values := map[bool]string{true: "COUNT_BIG", false: "COUNT"}[s.Dialect == sqldb.SQLServer], "%s(%s)"
-	if s.byValue {
-		values = "%s(DISTINCT %s)"
-	}
-	counted, err := conn.All(ctx, fmt.Sprintf("SELECT %s(*), %s FROM %s AS r", count, fmt.Sprintf(values, count, s.ranged()), s.From))
+	counted, err := conn.All(ctx, s.countQuery())
 	if err != nil {
 		return Division{}, s.database.Explain(err)
 	}
 	records, _ := strconv.ParseInt(counted[0][0].Text, 10, 64)
 	items, _ := strconv.ParseInt(counted[0][1].Text, 10, 64)
-	step, distinct := max(min(items/int64(4*threads), recordsInPartition), fewestInPartition), ""
+	step := max(min(items/int64(4*threads), recordsInPartition), fewestInPartition)
 	switch {
 	case s.byValue:
-		step, distinct = 0, "DISTINCT "
+		step = 0
 	case s.Table == "":
 		step = max(items/int64(threads), fewestInPartition) // Each partition may run the whole query.
 	}
 	step = max(step, items/most) + 1
 	var cuts record.Row
 	if items > step || s.byValue {
-		err = conn.Each(ctx, fmt.Sprintf("SELECT %sv FROM (SELECT v, ROW_NUMBER() OVER (ORDER BY v) - 1 AS n FROM (SELECT %s%s AS v FROM %s AS r WHERE %[3]s IS NOT NULL) AS r) AS r WHERE n %% %[5]d = 0 AND n > 0 ORDER BY n",
-			map[bool]string{true: "+"}[s.Dialect == sqldb.SQLite], distinct, s.cuttable(), s.From, step), nil, func(row record.Row) error {
+		err = conn.Each(ctx, s.cutsQuery(step), nil, func(row record.Row) error {
 			cuts = append(cuts, row[0])
 			return nil
 		})
@@ -142,6 +140,34 @@ func (s *source) divide(ctx context.Context, c connections, threads int, most in
 		return Division{}, s.database.Explain(err)
 	}
 	return Division{Cuts: record.AppendBinary(nil, slices.Compact(cuts)), Records: records}, nil
+}
+
+// distinct makes the items that are shared out the field's values, and not the records.
+func (s *source) distinct() string {
+	if s.byValue {
+		return "DISTINCT "
+	}
+	return ""
+}
+
+// countQuery counts the records and the items.
+func (s *source) countQuery() string {
+	count := "COUNT"
+	if s.Dialect == sqldb.SQLServer {
+		count = "COUNT_BIG"
+	}
+	return fmt.Sprintf("SELECT %[1]s(*), %[1]s(%s%s) FROM %s AS r", count, s.distinct(), s.ranged(), s.From)
+}
+
+// cutsQuery selects every step-th item.
+func (s *source) cutsQuery(step int64) string {
+	cut := "v"
+	if s.Dialect == sqldb.SQLite {
+		cut = "+v" // Or the driver would parse a column that is declared as a time.
+	}
+	items := fmt.Sprintf("SELECT %s%s AS v FROM %s AS r WHERE %[2]s IS NOT NULL", s.distinct(), s.cuttable(), s.From)
+	numbered := "SELECT v, ROW_NUMBER() OVER (ORDER BY v) - 1 AS n FROM (" + items + ") AS r"
+	return fmt.Sprintf("SELECT %s FROM (%s) AS r WHERE n %% %d = 0 AND n > 0 ORDER BY n", cut, numbered, step)
 }
 
 // read calls use with each record of a partition, in the order of the key. The row is reused.

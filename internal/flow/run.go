@@ -200,7 +200,11 @@ func (r *runner) plan(ctx context.Context, c connections) (err error) {
 	for _, s := range r.stages {
 		if l := s.lookup; l != nil && err == nil {
 			err = l.weighIndex(ctx, c, r.share.Division.Records)
-			r.Lookups = append(r.Lookups, LookupResult{s.name, l.way, map[bool]string{true: l.index}[l.way == Index]})
+			result := LookupResult{Step: s.name, Lookup: l.way}
+			if l.way == Index {
+				result.Index = l.index
+			}
+			r.Lookups = append(r.Lookups, result)
 		}
 	}
 	return err

@@ -177,8 +177,9 @@ func (p *pipeline) addUnpack(name, prefix string) error {
 		for _, row := range rows {
 			rest = pick(rest[:0], row, others)
 			for _, item := range row[list].Rows() {
-				if unpacked = append(unpacked, room.joined(rest, item)); b.hold(unpacked[len(unpacked)-1]) != nil {
-					return nil, errTooBig
+				unpacked = append(unpacked, room.joined(rest, item))
+				if err := b.hold(unpacked[len(unpacked)-1]); err != nil {
+					return nil, err
 				}
 			}
 		}

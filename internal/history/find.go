@@ -117,7 +117,11 @@ func (q Query) clauses(ofJobs string, finished bool, longest timeline.Millis) (s
 		clauses += fmt.Sprint(" AND began_ms <= ", int64(to))
 	}
 	if q.Limit > 0 && q.ID == "" {
-		clauses += fmt.Sprintf(" ORDER BY began_ms %s LIMIT %d", map[bool]string{true: "ASC", false: "DESC"}[q.Earliest], q.Limit)
+		order := "DESC"
+		if q.Earliest {
+			order = "ASC"
+		}
+		clauses += fmt.Sprintf(" ORDER BY began_ms %s LIMIT %d", order, q.Limit)
 	}
 	return clauses, args
 }

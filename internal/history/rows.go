@@ -141,9 +141,11 @@ func (w *write) addStep(ctx context.Context, e *encoded, i int32) error {
 	}
 	t, values := &e.run.Tasks[i], []any{e.steps[i]}
 	for _, label := range []timeline.Label{t.Job, t.Name, t.Type, t.Revision, t.Server, t.Group, t.Lock} {
-		if values = append(values, nil); label != timeline.NoLabel {
-			values[len(values)-1] = Storable(e.run.Labels.Text(label))
+		var text any
+		if label != timeline.NoLabel {
+			text = Storable(e.run.Labels.Text(label))
 		}
+		values = append(values, text)
 	}
 	w.rows.steps = append(append(w.rows.steps, values...), t.Kind.String(), t.State.String(), int64(t.Attempt), int64(t.Slots), int64(t.Priority), t.NeedsAny, e.tree.IsLeaf(i))
 	if w.steps[e.steps[i]] = struct{}{}; len(w.rows.steps) >= 1000*len(stepColumns) {

@@ -88,7 +88,7 @@ func (sqlite) lock(ctx context.Context, s *Store, key int64) (func(), error) {
 func (sqlite) prepareToWrite(ctx context.Context, db *sql.DB) error {
 	for deadline := time.Now().Add(busyTimeout); ; time.Sleep(10 * time.Millisecond) {
 		_, err := db.ExecContext(ctx, "PRAGMA journal_mode = wal")
-		if failure := (*driver.Error)(nil); !errors.As(err, &failure) || failure.Code()&0xff != codes.SQLITE_BUSY || time.Now().After(deadline) {
+		if failure, ok := errors.AsType[*driver.Error](err); !ok || failure.Code()&0xff != codes.SQLITE_BUSY || time.Now().After(deadline) {
 			return err
 		}
 	}

@@ -35,7 +35,7 @@ func newPagerDuty(s Settings) (Channel, error) {
 	return pagerDuty{to, s.RoutingKey}, nil
 }
 
-// Traits keeps to the 120 events a minute that a key is allowed.
+// Pause keeps to the 120 events a minute that a key is allowed.
 func (pagerDuty) Pause() time.Duration { return 500 * time.Millisecond }
 
 func (p pagerDuty) Send(ctx context.Context, message Message) error {

@@ -21,7 +21,7 @@ func newTeams(s Settings) (Channel, error) {
 	return teams{to}, nil
 }
 
-// Traits keeps to the 25 posts in five minutes that a workflow is allowed.
+// Pause keeps to the 25 posts in five minutes that a workflow is allowed.
 func (teams) Pause() time.Duration { return 12 * time.Second }
 
 func (t teams) Send(ctx context.Context, message Message) error {

@@ -48,6 +48,14 @@ func (v Value) Rows() []Row {
 	return *v.rows
 }
 
+// AsInteger returns a boolean as 1 or 0.
+func (v Value) AsInteger() Value {
+	if v.Text == "true" {
+		return Value{Kind: Integer, Text: "1"}
+	}
+	return Value{Kind: Integer, Text: "0"}
+}
+
 // Row has a value for each field. Rows are shared, so none is changed once made.
 type Row []Value
 

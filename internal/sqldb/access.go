@@ -11,19 +11,25 @@ import (
 
 // Prefer sets the connection's planner for the queries that follow.
 func (c *Conn) Prefer(ctx context.Context, access Access) error {
-	setting := ""
-	switch {
-	case access == c.access:
-	case c.Dialect == Postgres:
-		value := func(off Access) string { return map[bool]string{true: "off", false: "DEFAULT"}[access == off] }
-		setting = fmt.Sprintf("SET LOCAL enable_seqscan = %s; SET LOCAL enable_bitmapscan = %[1]s; SET LOCAL enable_memoize = %[1]s; SET LOCAL enable_nestloop = %s", value(ByIndex), value(ByScan))
-	case c.Dialect == MySQL:
-		setting = "SET max_seeks_for_key = " + map[bool]string{true: "1", false: "DEFAULT"}[access == ByIndex]
-	}
-	if c.access = access; setting == "" {
+	if access == c.access {
 		return nil
 	}
-	_, err := c.ExecContext(ctx, setting)
+	c.access = access
+	// valueFor gives a setting a value for one way of access, and its default for the others.
+	valueFor := func(wanted Access, value string) string {
+		if access == wanted {
+			return value
+		}
+		return "DEFAULT"
+	}
+	var err error
+	switch c.Dialect {
+	case Postgres:
+		const settings = "SET LOCAL enable_seqscan = %s; SET LOCAL enable_bitmapscan = %[1]s; SET LOCAL enable_memoize = %[1]s; SET LOCAL enable_nestloop = %s"
+		_, err = c.ExecContext(ctx, fmt.Sprintf(settings, valueFor(ByIndex, "off"), valueFor(ByScan, "off")))
+	case MySQL:
+		_, err = c.ExecContext(ctx, "SET max_seeks_for_key = "+valueFor(ByIndex, "1"))
+	}
 	return err
 }
 

@@ -68,7 +68,11 @@ func (c *cell) Scan(source any) error {
 	case float32:
 		kind, text = record.Float, floatText(float64(v), 32)
 	case float64:
-		kind, text = record.Float, floatText(v, map[bool]int{true: 32, false: 64}[c.typeName == "REAL" && kind == record.Float])
+		bits := 64
+		if c.typeName == "REAL" && kind == record.Float {
+			bits = 32
+		}
+		kind, text = record.Float, floatText(v, bits)
 	case bool:
 		kind, text = record.Bool, strconv.FormatBool(v)
 	case string:

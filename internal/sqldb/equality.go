@@ -1,7 +1,6 @@
 package sqldb
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -17,6 +16,14 @@ import (
 
 func isTime(kind record.Kind) bool { return kind >= record.Date && kind <= record.Instant }
 
+// typed is whichever of the two gives the key its type.
+func (k *keyColumn) typed() record.Field {
+	if k.native {
+		return k.field
+	}
+	return k.column
+}
+
 func onPostgres(k *keyColumn) {
 	switch k.sentAs = k.column.Origin.Type; {
 	case k.native:
@@ -26,19 +33,20 @@ func onPostgres(k *keyColumn) {
 		}
 	case k.kind == record.Integer:
 		k.sentAs = "bigint"
+	case isTime(k.kind) && k.column.Kind == record.Instant:
+		k.sentAs = "timestamptz"
 	case isTime(k.kind):
-		k.sentAs = map[bool]string{true: "timestamptz", false: "timestamp"}[k.column.Kind == record.Instant]
+		k.sentAs = "timestamp"
 	}
 }
 
 func onMySQL(k *keyColumn) {
-	typed := k.column
-	if k.native {
-		typed = k.field
-	}
+	typed := k.typed()
 	switch k.sentAs = "VARCHAR CHARACTER SET utf8mb4"; {
+	case k.kind == record.Integer && typed.Unsigned:
+		k.sentAs = "BIGINT UNSIGNED"
 	case k.kind == record.Integer:
-		k.sentAs = map[bool]string{true: "BIGINT UNSIGNED", false: "BIGINT"}[typed.Unsigned]
+		k.sentAs = "BIGINT"
 	case k.kind == record.Decimal:
 		k.sentAs = fmt.Sprintf("DECIMAL(65, %d)", typed.Scale)
 	case k.kind == record.Float:
@@ -90,10 +98,7 @@ func outranks(a, b string) bool {
 }
 
 func onSQLServer(k *keyColumn) {
-	typed := k.column
-	if k.native {
-		typed = k.field
-	}
+	typed := k.typed()
 	name := typed.Origin.Type
 	switch {
 	case k.kind == record.Binary:
@@ -101,8 +106,10 @@ func onSQLServer(k *keyColumn) {
 		return
 	case k.kind == record.Integer:
 		name = "bigint"
+	case k.kind == record.Decimal && typed.Scale == 0 && strings.HasSuffix(name, "MONEY"):
+		name = "decimal(38, 4)"
 	case k.kind == record.Decimal:
-		name = fmt.Sprintf("decimal(38, %d)", cmp.Or(typed.Scale, map[bool]int{true: 4}[strings.HasSuffix(name, "MONEY")]))
+		name = fmt.Sprintf("decimal(38, %d)", typed.Scale)
 	case isTime(k.kind) && !k.native:
 		name = "datetime2"
 	case isTime(k.kind):
@@ -158,7 +165,7 @@ func (k *keyColumn) convert(d Dialect, v record.Value) record.Value {
 	case v.Kind == record.Null || v.Kind == record.List:
 		return record.Value{}
 	case v.Kind == record.Bool && k.kind != record.Bool && k.kind != record.Text:
-		v = record.Value{Kind: record.Integer, Text: map[bool]string{true: "1", false: "0"}[v.Text == "true"]}
+		v = v.AsInteger()
 	case v.Kind == record.Instant && d == Postgres && !k.native, isTime(v.Kind) && d != Postgres:
 		v.Text = strings.Replace(strings.TrimSuffix(v.Text, "Z"), "T", " ", 1)
 	case v.Kind == record.Float && d == MySQL && k.native && k.field.Origin.Type == "FLOAT":
@@ -177,7 +184,10 @@ func (k *keyColumn) convert(d Dialect, v record.Value) record.Value {
 	case !utf8.ValidString(v.Text) || (d == Postgres && strings.Contains(v.Text, "\x00")):
 		return record.Value{}
 	case k.column.Kind == record.Instant && d == Postgres && isTime(v.Kind):
-		v.Text += map[bool]string{true: " 00:00Z", false: "Z"}[v.Kind == record.Date]
+		if v.Kind == record.Date {
+			v.Text += " 00:00"
+		}
+		v.Text += "Z"
 	case !isTime(v.Kind):
 		v.Kind = record.Text
 	}
@@ -204,7 +214,10 @@ func (k *keyColumn) asNumber(v record.Value) record.Value {
 	if err != nil || math.Abs(float64(number.Exponent())) > 400 {
 		return record.Value{}
 	}
-	fits := map[bool]func(*big.Int) bool{true: (*big.Int).IsUint64, false: (*big.Int).IsInt64}[k.column.Unsigned]
+	fits := (*big.Int).IsInt64
+	if k.column.Unsigned {
+		fits = (*big.Int).IsUint64
+	}
 	switch {
 	case k.kind == record.Integer && (!number.IsInteger() || !fits(number.BigInt())):
 		return record.Value{}

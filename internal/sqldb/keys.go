@@ -3,6 +3,7 @@ package sqldb
 import (
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +23,11 @@ func (m *Matcher) keysAsTable(keys []record.Row, args *[]any) string {
 		switch d {
 		case Postgres:
 			*args = append(*args, postgresArray(keys, i))
-			declared = append(declared, fmt.Sprintf("unnest(CAST($%d AS %s[]))", len(*args), map[bool]string{true: "text", false: k.sentAs}[k.isArray()]))
+			element := k.sentAs
+			if k.isArray() {
+				element = "text"
+			}
+			declared = append(declared, fmt.Sprintf("unnest(CAST($%d AS %s[]))", len(*args), element))
 		case MySQL:
 			declared = append(declared, fmt.Sprintf("%s %s PATH '$[%d]'", name, strings.Replace(k.sentAs, "VARCHAR", mysqlText(keys, i), 1), i+1))
 		case SQLServer:
@@ -59,7 +64,11 @@ func (k *keyColumn) isArray() bool { return strings.HasSuffix(k.sentAs, "[]") }
 func mysqlText(keys []record.Row, column int) string {
 	longest := 1
 	for _, key := range keys {
-		longest = max(longest, len(key[column].Text)*map[bool]int{true: 2, false: 1}[key[column].Kind == record.Binary])
+		length := len(key[column].Text)
+		if key[column].Kind == record.Binary {
+			length = hex.EncodedLen(length)
+		}
+		longest = max(longest, length)
 	}
 	if longest > 4000 {
 		return "LONGTEXT"
@@ -68,12 +77,7 @@ func mysqlText(keys []record.Row, column int) string {
 }
 
 func hasBinary(keys []record.Row, column int) bool {
-	for _, key := range keys {
-		if key[column].Kind == record.Binary {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(keys, func(key record.Row) bool { return key[column].Kind == record.Binary })
 }
 
 var arrayEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)

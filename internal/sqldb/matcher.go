@@ -51,7 +51,16 @@ func (r *Relation) Matcher(fields []record.Field, columns, selected []int) *Matc
 		} else if k.kind == record.Date {
 			k.kind = record.Timestamp // or any time of a day would match that day
 		}
-		[...]func(*keyColumn){Postgres: onPostgres, MySQL: onMySQL, SQLServer: onSQLServer, SQLite: onSQLite}[r.Dialect](&k)
+		switch r.Dialect {
+		case Postgres:
+			onPostgres(&k)
+		case MySQL:
+			onMySQL(&k)
+		case SQLServer:
+			onSQLServer(&k)
+		case SQLite:
+			onSQLite(&k)
+		}
 		m.columns = append(m.columns, k)
 	}
 	return m

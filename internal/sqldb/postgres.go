@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -74,7 +75,7 @@ func (c *Conn) eachOfPostgres(ctx context.Context, query string, args []any, use
 func postgresValue(kind record.Kind, text string) record.Value {
 	switch kind {
 	case record.Bool:
-		text = map[bool]string{true: "true", false: "false"}[text == "t"]
+		text = strconv.FormatBool(text == "t")
 	case record.Binary:
 		bytes, _ := hex.DecodeString(strings.TrimPrefix(text, `\x`))
 		text = string(bytes)

@@ -81,8 +81,10 @@ func (c *Conn) Describe(ctx context.Context, table, query string) (r *Relation, 
 		err = c.describe(ctx, r)
 	}
 	for i, f := range r.Fields {
-		if record.Index(r.Fields, f.Name) != i || (c.Dialect == SQLite && table == "" && record.Index(r.Fields, repeatNumber.ReplaceAllString(f.Name, "")) < i && repeatNumber.MatchString(f.Name)) {
-			return nil, fmt.Errorf("two columns are called %s; give one another name with AS", repeatNumber.ReplaceAllString(f.Name, ""))
+		bare := repeatNumber.ReplaceAllString(f.Name, "")
+		renumbered := c.Dialect == SQLite && table == "" && bare != f.Name && record.Index(r.Fields, bare) < i
+		if renumbered || record.Index(r.Fields, f.Name) != i {
+			return nil, fmt.Errorf("two columns are called %s; give one another name with AS", bare)
 		}
 	}
 	if err == nil && table != "" {
@@ -238,7 +240,10 @@ func (d Dialect) Parameter(args *[]any, column record.Field, v record.Value) str
 
 // InList returns the plain condition that expressions hold one of some keys, with a placeholder for each value.
 func (d Dialect) InList(expressions []string, keys []record.Row, placeholder func(column int, v record.Value) string) string {
-	items := make([]string, len(keys))
+	items, separator := make([]string, len(keys)), ", "
+	if d == SQLServer {
+		separator = " AND "
+	}
 	for i, key := range keys {
 		values := make([]string, len(key))
 		for j, expression := range expressions {
@@ -247,7 +252,7 @@ func (d Dialect) InList(expressions []string, keys []record.Row, placeholder fun
 			}
 		}
 		if items[i] = values[0]; len(key) > 1 {
-			items[i] = "(" + strings.Join(values, map[bool]string{false: ", ", true: " AND "}[d == SQLServer]) + ")"
+			items[i] = "(" + strings.Join(values, separator) + ")"
 		}
 	}
 	switch list := strings.Join(items, ", "); {

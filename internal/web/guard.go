@@ -93,6 +93,11 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // also be ours.
 func (g guard) isFromProxy(r *http.Request) bool {
 	peer, err := netip.ParseAddrPort(r.RemoteAddr)
-	return err == nil && g.ProxyHeader != "" && r.Header.Get(g.ProxyHeader) != "" && (!peer.Addr().IsLoopback() || isLoopback(r.Host) || strings.EqualFold(r.Host, g.PublicHost)) &&
-		slices.ContainsFunc(g.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(peer.Addr().Unmap()) })
+	if err != nil || g.ProxyHeader == "" || r.Header.Get(g.ProxyHeader) == "" {
+		return false
+	}
+	if peer.Addr().IsLoopback() && !isLoopback(r.Host) && !strings.EqualFold(r.Host, g.PublicHost) {
+		return false
+	}
+	return slices.ContainsFunc(g.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(peer.Addr().Unmap()) })
 }

@@ -33,7 +33,12 @@ func (d *Dashboard) metrics() http.Handler {
 	})
 }
 
-func one(holds bool) float64 { return map[bool]float64{true: 1}[holds] }
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
 
 func (d *Dashboard) measure(r *http.Request, gauge func(name, help string, labels ...string) func(float64, ...string)) error {
 	ctx := r.Context()
@@ -46,15 +51,17 @@ func (d *Dashboard) measure(r *http.Request, gauge func(name, help string, label
 		troubles(float64(count), kind)
 	}
 	gauge("runs_under_way", "Runs that have not ended.")(float64(len(morning.Running)))
-	up, seen := gauge("source_up", "Whether the source could be read when last tried.", "source"), gauge("source_seen_timestamp_seconds", "When it last could.", "source")
+	up := gauge("source_up", "Whether the source could be read when last tried.", "source")
+	seen := gauge("source_seen_timestamp_seconds", "When it last could.", "source")
 	for name, sight := range morning.Sources {
-		if up(one(sight.Error == ""), name); sight.Seen.Known() {
+		if up(oneIf(sight.Error == ""), name); sight.Seen.Known() {
 			seen(float64(sight.Seen)/1000, name)
 		}
 	}
 	// Prometheus has its own use for the label job.
 	labels := []string{"source", "namespace", "project", "environment", "name", "id"}
-	began, elapsed := gauge("job_last_run_timestamp_seconds", "When the job's latest run began.", labels...), gauge("job_last_run_duration_seconds", "How long it took, or has so far.", labels...)
+	began := gauge("job_last_run_timestamp_seconds", "When the job's latest run began.", labels...)
+	elapsed := gauge("job_last_run_duration_seconds", "How long it took, or has so far.", labels...)
 	failed := gauge("job_last_run_failed", "Whether it failed or was lost.", labels...)
 	latest, _, err := d.Store.LatestRuns(ctx, 0, mostJobsMeasured)
 	if err != nil {
@@ -64,15 +71,17 @@ func (d *Dashboard) measure(r *http.Request, gauge func(name, help string, label
 		job := []string{run.Source, run.Namespace, run.Project, run.Environment, run.Name, run.Job.ID}
 		began(float64(run.Began().Or(0))/1000, job...)
 		elapsed(float64(run.Elapsed())/float64(timeline.Second), job...)
-		failed(one(run.State.Faulty()), job...)
+		failed(oneIf(run.State.Faulty()), job...)
 	}
 	status, err := batch.ReadStatus(ctx, d.Store, d.Batch, "")
 	if err != nil {
 		return err
 	}
-	running, threads, busy := gauge("server_up", "Whether the batch server is running.", "server"), gauge("server_threads", "Its limit now.", "server"), gauge("server_busy_threads", "Its tasks.", "server")
+	running := gauge("server_up", "Whether the batch server is running.", "server")
+	threads := gauge("server_threads", "Its limit now.", "server")
+	busy := gauge("server_busy_threads", "Its tasks.", "server")
 	for _, server := range status.Servers {
-		running(one(server.State == "running"), server.Name)
+		running(oneIf(server.State == "running"), server.Name)
 		threads(float64(server.Threads), server.Name)
 		busy(float64(server.Busy), server.Name)
 	}

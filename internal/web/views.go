@@ -49,8 +49,11 @@ func menu(current string) (links []report.Link) {
 	return links
 }
 
-// The most that a list of the API holds, and the most threads of a prediction.
-const mostInAPI, mostThreads = 10_000, 1024
+// The lengths of a list of the API.
+const usualInAPI, mostInAPI = 1000, 10_000
+
+// mostThreads bounds a prediction.
+const mostThreads = 1024
 
 func (r *request) number(name string, usual, most int) (int, error) {
 	n, err := strconv.Atoi(cmp.Or(r.query.Get(name), strconv.Itoa(usual)))
@@ -74,7 +77,11 @@ func (r *request) selection() (s app.Selection, err error) {
 // listing returns what a list is of, and how long it may be.
 func (r *request) listing() (app.Selection, int, error) {
 	selection, err := r.selection()
-	limit, limitErr := r.number("limit", map[bool]int{true: 1000, false: report.Listed}[r.json], mostInAPI)
+	usual := report.Listed
+	if r.json {
+		usual = usualInAPI
+	}
+	limit, limitErr := r.number("limit", usual, mostInAPI)
 	return selection, limit, cmp.Or(err, limitErr)
 }
 
@@ -82,25 +89,40 @@ func (d *Dashboard) input() app.Input { return app.Input{Store: d.Store} }
 
 func (d *Dashboard) morning(r *request) error {
 	m, err := d.Morning(r)
-	if err != nil || r.json {
-		return cmp.Or(err, report.JSON(r.w, m))
+	if err != nil {
+		return err
+	}
+	if r.json {
+		return report.JSON(r.w, m)
 	}
 	return report.MorningPage(r.w, m, r.options)
 }
 
-// night is from noon on the day before its date to noon on it. By default it is that of the latest run.
-func (d *Dashboard) night(r *request) error {
-	date, err := time.ParseInLocation(time.DateOnly, r.query.Get("date"), d.Zone)
-	if r.query.Has("date") && (err != nil || !timeline.At(date).Plausible()) {
-		return badRequest("date must be written as 2025-03-01")
-	} else if err != nil {
-		latest, err := d.Store.Find(r, history.Query{Limit: 1})
-		// Until ten in the evening, the night that people ask about is the one that has passed.
-		if date = d.Now().Add(2 * time.Hour).In(d.Zone); err != nil {
-			return err
-		} else if len(latest) > 0 && latest[0].Began().Time().Add(12*time.Hour).Before(date) {
-			date = latest[0].Began().Time().Add(12 * time.Hour).In(d.Zone)
+// dateOfNight is by default that of the latest run.
+func (d *Dashboard) dateOfNight(r *request) (time.Time, error) {
+	if r.query.Has("date") {
+		date, err := time.ParseInLocation(time.DateOnly, r.query.Get("date"), d.Zone)
+		if err != nil || !timeline.At(date).Plausible() {
+			return date, badRequest("date must be written as 2025-03-01")
 		}
+		return date, nil
+	}
+	// Until ten in the evening, the night that people ask about is the one that has passed.
+	date := d.Now().Add(2 * time.Hour)
+	latest, err := d.Store.Find(r, history.Query{Limit: 1})
+	if len(latest) > 0 {
+		if itsDate := latest[0].Began().Time().Add(12 * time.Hour); itsDate.Before(date) {
+			date = itsDate
+		}
+	}
+	return date.In(d.Zone), err
+}
+
+// night is from noon on the day before its date to noon on it.
+func (d *Dashboard) night(r *request) error {
+	date, err := d.dateOfNight(r)
+	if err != nil {
+		return err
 	}
 	noon := func(days int) timeline.Instant {
 		return simulate.TimeOfDay(12*60).On(date.Year(), date.Month(), date.Day()+days, d.Zone)
@@ -130,8 +152,11 @@ func (d *Dashboard) jobs(r *request) error {
 		return err
 	}
 	latest, all, err := d.Store.LatestRuns(r, (page-1)*jobsOnPage, jobsOnPage)
-	if err != nil || r.json {
-		return cmp.Or(err, report.Runs(r.w, "json", latest, r.options))
+	if err != nil {
+		return err
+	}
+	if r.json {
+		return report.Runs(r.w, "json", latest, r.options)
 	}
 	for n := 1; all > jobsOnPage && (n-1)*jobsOnPage < all; n++ {
 		r.options.Site.Tabs = append(r.options.Site.Tabs, report.Link{Text: fmt.Sprint("Page ", n), Address: fmt.Sprint("/jobs?page=", n), Current: n == page})
@@ -227,13 +252,19 @@ func (d *Dashboard) whatIf(r *request) error {
 	}
 	if r.json {
 		prediction, err := model.WhatIf(simulate.Changes{}, counts)
-		return cmp.Or(err, report.WhatIfJSON(r.w, prediction, r.options))
+		if err != nil {
+			return err
+		}
+		return report.WhatIfJSON(r.w, prediction, r.options)
 	}
 	r.aboutRun(&replay.Run.Header, "whatif")
 	threads = cmp.Or(threads, model.Limit)
 	chosen, err := model.WhatIf(simulate.Changes{}, []int{threads})
-	if err != nil || model.Declined != "" {
-		return cmp.Or(err, report.WhatIfPage(r.w, chosen, r.options))
+	if err != nil {
+		return err
+	}
+	if model.Declined != "" {
+		return report.WhatIfPage(r.w, chosen, r.options)
 	}
 	// The curve has the chosen count among its own.
 	counts = slices.Compact(slices.Sorted(slices.Values(append(model.Curve(chosen.Enough), threads))))
@@ -262,8 +293,11 @@ func (d *Dashboard) failures(r *request) error {
 	query := selection.Query()
 	query.Limit = limit
 	failures, err := d.Store.Failures(r, query, selection.Period())
-	if err != nil || r.json {
-		return cmp.Or(err, report.Failures(r.w, "json", failures, r.options))
+	if err != nil {
+		return err
+	}
+	if r.json {
+		return report.Failures(r.w, "json", failures, r.options)
 	}
 	for _, n := range []int{2, 7, 30, 365} {
 		r.options.Site.Tabs = append(r.options.Site.Tabs, report.Link{Text: fmt.Sprint(n, " days"), Address: fmt.Sprint("/failures?days=", n), Current: n == days})
@@ -277,11 +311,17 @@ func (d *Dashboard) alerts(r *request) error {
 		return err
 	}
 	entries, err := alert.List(r, d.Store, func(e *alert.Entry) bool { return selection.HasAlert(&e.Alert) }, limit)
-	if err != nil || r.json {
-		return cmp.Or(err, report.Alerts(r.w, "json", entries, r.options))
+	if err != nil {
+		return err
+	}
+	if r.json {
+		return report.Alerts(r.w, "json", entries, r.options)
 	}
 	silences, err := alert.Silences(r, d.Store, timeline.At(d.Now()))
-	return cmp.Or(err, report.AlertsPage(r.w, entries, silences, r.options))
+	if err != nil {
+		return err
+	}
+	return report.AlertsPage(r.w, entries, silences, r.options)
 }
 
 func (d *Dashboard) batch(r *request) error {
@@ -295,7 +335,11 @@ func (d *Dashboard) batch(r *request) error {
 	case len(status.Jobs)+len(status.Servers)+len(status.Runs) == 0 && !r.json:
 		return report.Notice(r.w, r.options, "No batch job is configured.", "To have makespan run jobs itself, add them under jobs in makespan.yaml, and start makespan batch server.")
 	}
-	return report.BatchStatus(r.w, map[bool]string{true: "json", false: "html"}[r.json], status, 50, r.options)
+	format := "html"
+	if r.json {
+		format = "json"
+	}
+	return report.BatchStatus(r.w, format, status, 50, r.options)
 }
 
 func (d *Dashboard) runs(r *request) error {
@@ -307,5 +351,8 @@ func (d *Dashboard) runs(r *request) error {
 	query.Limit = limit
 	records, err := d.Store.Find(r, query)
 	slices.Reverse(records)
-	return cmp.Or(err, report.Runs(r.w, "json", records, r.options))
+	if err != nil {
+		return err
+	}
+	return report.Runs(r.w, "json", records, r.options)
 }

@@ -140,19 +140,9 @@ func (d *Dashboard) isEmptyTab(r *request) bool {
 	return len(runs) > 0
 }
 
-// explain writes an error, and returns its status. The store's own words are for the log, since they may name its host.
+// explain writes an error, and returns its status.
 func (d *Dashboard) explain(r *request, err error) int {
-	refused, isReaders := errors.AsType[refusal](err)
-	if _, isAnswer := errors.AsType[app.Unanswerable](err); isAnswer {
-		if refused, isReaders = (refusal{http.StatusNotFound, err}), true; d.isEmptyTab(r) {
-			refused.status = http.StatusOK
-		}
-	}
-	if !isReaders {
-		if refused = (refusal{http.StatusInternalServerError, errors.New("the store could not be read; the server's log says why")}); r.Err() == nil {
-			d.Warn(err)
-		}
-	}
+	refused := d.refusalFor(r, err)
 	if text := refused.Error(); r.json {
 		_ = report.JSON(r.w, map[string]string{"error": text})
 	} else {
@@ -161,27 +151,41 @@ func (d *Dashboard) explain(r *request, err error) int {
 	return refused.status
 }
 
+// refusalFor keeps the store's own words for the log, since they may name its host.
+func (d *Dashboard) refusalFor(r *request, err error) refusal {
+	if _, isAnswer := errors.AsType[app.Unanswerable](err); isAnswer {
+		if d.isEmptyTab(r) {
+			return refusal{http.StatusOK, err}
+		}
+		return refusal{http.StatusNotFound, err}
+	}
+	if refused, isReaders := errors.AsType[refusal](err); isReaders {
+		return refused
+	}
+	if r.Err() == nil {
+		d.Warn(err)
+	}
+	return refusal{http.StatusInternalServerError, errors.New("the store could not be read; the server's log says why")}
+}
+
 // Listen checks that an address is safe to listen on, and does so. It returns the dashboard's URL.
 func Listen(address string, access config.Access) (net.Listener, string, error) {
 	if err := CheckAddress(address, access); err != nil {
 		return nil, "", err
 	}
 	listener, err := net.Listen("tcp", address)
-	if err != nil || access.TLSCert == "" {
-		return listener, "http://" + addressOf(listener), err
+	if err != nil {
+		return nil, "", err
+	}
+	if access.TLSCert == "" {
+		return listener, "http://" + listener.Addr().String(), nil
 	}
 	certificate, err := tls.LoadX509KeyPair(access.TLSCert, access.TLSKey)
 	if err != nil {
 		return nil, "", errors.Join(fmt.Errorf("dashboard.tls_cert and tls_key: %w", err), listener.Close())
 	}
-	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}), "https://" + addressOf(listener), nil
-}
-
-func addressOf(listener net.Listener) string {
-	if listener == nil {
-		return ""
-	}
-	return listener.Addr().String()
+	secured := tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
+	return secured, "https://" + listener.Addr().String(), nil
 }
 
 // Serve answers until the context ends.

@@ -171,7 +171,7 @@ func (in *inserter) copyText(rows []record.Row) string {
 			case v.Kind == record.Binary || column == record.Binary:
 				text.WriteString(`\\x` + hex.EncodeToString([]byte(v.Text)))
 			case v.Kind == record.Bool && column.IsNumber():
-				text.WriteString(map[string]string{"false": "0", "true": "1"}[v.Text])
+				text.WriteString(v.AsInteger().Text)
 			case v.Kind == record.Timestamp && column == record.Instant:
 				text.WriteString(v.Text + "Z") // as on the other databases, whatever the server's zone
 			default:

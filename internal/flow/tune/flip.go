@@ -106,9 +106,13 @@ func (s *secondary) checkGenericPlan(ctx context.Context) {
 			return
 		}
 		if generic.Scans != (s.flip > 0 && n >= s.flip) {
+			does := "keeps the index"
+			if generic.Scans {
+				does = "scans"
+			}
 			s.note("After five executions a reused statement, as JDBC's is, may switch to a generic plan, which at %s %s. "+
 				"The figures here are for plans made each time (plan_cache_mode = force_custom_plan).",
-				phrase.Count(n, "key"), map[bool]string{true: "scans", false: "keeps the index"}[generic.Scans])
+				phrase.Count(n, "key"), does)
 		}
 	}
 }
