@@ -68,7 +68,7 @@ type ledger struct {
 
 func (p *pass) readLedger() {
 	p.open, p.troubled, p.silences = map[string][]*telling{}, map[int64]bool{}, readSilences(p.Session, p.now.Add(-news))
-	p.Each("SELECT coalesce(max(id), 0) FROM makespan_alert", nil, []any{&p.lastID}, nil)
+	p.lastID = lastEntry(p.Session)
 	var t telling
 	var incident string
 	var job int64

@@ -64,6 +64,11 @@ func readEntries(s *history.Session, clauses string, args ...any) (entries []Ent
 	return entries
 }
 
+func lastEntry(s *history.Session) (id int64) {
+	s.Each("SELECT coalesce(max(id), 0) FROM makespan_alert", nil, []any{&id}, nil)
+	return id
+}
+
 // List returns up to limit of the entries that are wanted, or all for 0, the latest first.
 func List(ctx context.Context, store *history.Store, wanted func(*Entry) bool, limit int) (entries []Entry, err error) {
 	const page = 500
@@ -84,8 +89,7 @@ func List(ctx context.Context, store *history.Store, wanted func(*Entry) bool, l
 // Rehearse judges as Judge does, and returns what would then be sent or suppressed. The caller rolls back.
 func (w *Watcher) Rehearse(ctx context.Context, tx *history.Tx, looks []Look) ([]Entry, error) {
 	s := &history.Session{Ctx: ctx, Tx: tx}
-	var last int64
-	s.Each("SELECT coalesce(max(id), 0) FROM makespan_alert", nil, []any{&last}, nil)
+	last := lastEntry(s)
 	s.Do(func() error { return w.Judge(ctx, tx, looks) })
 	entries := readEntries(s, "WHERE id > $1 OR state = 'pending' ORDER BY id", last)
 	return entries, s.Err

@@ -164,10 +164,7 @@ func (b *books) asRun(r *run, tasks []*task) *timeline.Run {
 			needs(first[t.id], on, timeline.OnSuccess)
 		}
 	}
-	var on, task int64
-	var outcome string
-	b.Each("SELECT e.depends_on, e.task, e.outcome FROM makespan_batch_task t JOIN makespan_batch_edge e ON e.depends_on = t.id WHERE t.run = $1", []any{r.id}, []any{&on, &task, &outcome}, func() {
-		condition, _ := timeline.ParseCondition(outcome)
+	eachEdge(b.Session, "WHERE t.run = $1", r.id, func(on, task int64, condition timeline.Condition) {
 		from, hasFrom := last[on]
 		if to, hasTo := first[task]; hasFrom && hasTo {
 			if ignored[on] && run.Tasks[from].State.Faulty() && condition == timeline.OnSuccess {

@@ -38,10 +38,14 @@ func (b *books) newRun(s start) *run {
 	return r
 }
 
+func isHeld(s *history.Session, job string) (held bool) {
+	s.Each("SELECT held FROM makespan_schedule WHERE job = $1", []any{job}, []any{&held}, nil)
+	return held
+}
+
 // obstacle says why a job cannot start now, if it cannot.
 func (b *books) obstacle(job *Job) string {
-	held := false
-	if b.Each("SELECT held FROM makespan_schedule WHERE job = $1", []any{job.Name}, []any{&held}, nil); held {
+	if isHeld(b.Session, job.Name) {
 		return "the job is held"
 	}
 	for _, r := range b.open("WHERE r.job = $1 AND end_ms IS NULL ORDER BY id", job.Name) {

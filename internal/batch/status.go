@@ -129,11 +129,10 @@ func (s *survey) readServers() {
 }
 
 func (s *survey) readJob(job *Job) JobStatus {
-	status := JobStatus{Job: job.Name, Next: timeline.NoTime}
+	status := JobStatus{Job: job.Name, Held: isHeld(s.Session, job.Name), Next: timeline.NoTime}
 	if job.Recurrence != nil {
 		status.Next = job.Recurrence.After(s.At)
 	}
-	s.Each("SELECT held FROM makespan_schedule WHERE job = $1", []any{job.Name}, []any{&status.Held}, nil)
 	s.Each("SELECT number, state FROM makespan_batch_run WHERE job = $1 AND end_ms IS NOT NULL ORDER BY number DESC LIMIT 1", []any{job.Name}, []any{&status.LastRun, &status.LastState}, nil)
 	return status
 }
@@ -148,17 +147,14 @@ func (s *survey) readRun(r *run) RunStatus {
 	} else if r.held {
 		status.State = timeline.Held.String()
 	}
-	tasks, byID, after := readTasks(s.Session, "WHERE run = $1 AND end_ms IS NULL ORDER BY remaining DESC, id", r.id), map[int64]*task{}, map[int64][]edge{}
+	tasks := readTasks(s.Session, "WHERE run = $1 AND end_ms IS NULL ORDER BY remaining DESC, id", r.id)
+	byID, after := map[int64]*task{}, map[int64][]edge{}
 	for _, t := range tasks {
 		byID[t.id] = t
 	}
-	var on, id int64
-	var outcome string
-	s.Each("SELECT e.depends_on, e.task, e.outcome FROM makespan_batch_task t JOIN makespan_batch_edge e ON e.depends_on = t.id WHERE t.run = $1 AND t.end_ms IS NULL ORDER BY e.depends_on",
-		[]any{r.id}, []any{&on, &id, &outcome}, func() {
-			condition, _ := timeline.ParseCondition(outcome)
-			after[id] = append(after[id], edge{byID[on], condition})
-		})
+	eachEdge(s.Session, "WHERE t.run = $1 AND t.end_ms IS NULL ORDER BY e.depends_on", r.id, func(on, id int64, condition timeline.Condition) {
+		after[id] = append(after[id], edge{byID[on], condition})
+	})
 	open := map[int64]attemptRow{}
 	for _, a := range readAttempts(s.Session, "WHERE run = $1 AND end_ms IS NULL ORDER BY id", r.id) {
 		open[a.task] = a

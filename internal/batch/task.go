@@ -3,6 +3,7 @@ package batch
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"makespan/internal/history"
 	"makespan/internal/timeline"
@@ -50,7 +51,7 @@ func (t *task) values() []any {
 	}
 }
 
-const selectTasks = "SELECT t.id, t.run, t.parent, t.name, t.role, t.item, t.task_group, t.state, t.remaining, t.usual_ms, t.needs, t.spare, t.attempts, t.retries, t.backoff_ms, t.ignored, t.needs_any, t.ready_ms, t.end_ms"
+var selectTasks = "SELECT t." + strings.Join(taskColumns, ", t.")
 
 func (t *task) targets() []any {
 	return []any{
@@ -63,6 +64,17 @@ func readTasks(s *history.Session, clauses string, args ...any) (tasks []*task) 
 	var t task
 	s.Each(selectTasks+" FROM makespan_batch_task t "+clauses, args, t.targets(), func() { tasks = append(tasks, new(t)) })
 	return tasks
+}
+
+// eachEdge calls use with the dependencies on the tasks t that the clauses choose.
+func eachEdge(s *history.Session, clauses string, run int64, use func(on, task int64, condition timeline.Condition)) {
+	const selectEdges = "SELECT e.depends_on, e.task, e.outcome FROM makespan_batch_task t JOIN makespan_batch_edge e ON e.depends_on = t.id "
+	var on, task int64
+	var outcome string
+	s.Each(selectEdges+clauses, []any{run}, []any{&on, &task, &outcome}, func() {
+		condition, _ := timeline.ParseCondition(outcome)
+		use(on, task, condition)
+	})
 }
 
 func (b *books) task(id int64) *task {

@@ -108,7 +108,7 @@ func (r *runner) fixedBatchSize() int {
 	size := r.BatchSize
 	for _, s := range r.stages {
 		if s.lookup != nil && s.lookup.way == InList {
-			size = max(size, cmp.Or(s.lookup.mostKeys, pegaBatchSize))
+			size = max(size, cmp.Or(s.lookup.mostKeys, PegaBatchSize))
 		}
 	}
 	return size

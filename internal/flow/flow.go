@@ -100,20 +100,14 @@ type Destination struct {
 	Mode string
 }
 
-// FieldNamed returns the index of a field. Its case need not match, unless that leaves a choice.
+// FieldNamed is record.IndexFold, with an error that lists the fields.
 func FieldNamed(fields []record.Field, name string) (int, error) {
-	if i := record.Index(fields, name); i >= 0 {
+	if i := record.IndexFold(fields, name); i >= 0 {
 		return i, nil
 	}
 	var names []string
-	found, count := 0, 0
-	for i, f := range fields {
-		if names = append(names, f.Name); strings.EqualFold(f.Name, name) {
-			found, count = i, count+1
-		}
+	for _, f := range fields {
+		names = append(names, f.Name)
 	}
-	if count != 1 {
-		return 0, fmt.Errorf("there is no %q among %s", name, strings.Join(names, ", "))
-	}
-	return found, nil
+	return 0, fmt.Errorf("there is no %q among %s", name, strings.Join(names, ", "))
 }

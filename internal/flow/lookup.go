@@ -134,7 +134,7 @@ func (l *lookup) fetch(ctx context.Context, c connections, keys []record.Row, us
 	case Index:
 		access, most = sqldb.ByIndex, cmp.Or(l.mostKeys, len(keys))
 	case InList:
-		most = min(cmp.Or(l.mostKeys, pegaBatchSize), l.matcher.MostInList())
+		most = min(cmp.Or(l.mostKeys, PegaBatchSize), l.matcher.MostInList())
 	}
 	for first := 0; first < len(keys); first += most {
 		some := keys[first:min(first+most, len(keys))]
@@ -159,5 +159,5 @@ func (l *lookup) fetch(ctx context.Context, c connections, keys []record.Row, us
 	return nil
 }
 
-// pegaBatchSize is the length of an IN list unless the flow says otherwise.
-const pegaBatchSize = 250
+// PegaBatchSize is the length of an IN list unless the flow says otherwise.
+const PegaBatchSize = 250

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"makespan/internal/flow/sink"
 )
 
 // ShareVariable is the environment variable in which a batch server gives a flow its share.
@@ -45,7 +47,7 @@ func ParseShare(text string) (*Share, error) {
 
 // Divide cuts a flow's source into shares, which together hold each record once.
 func Divide(ctx context.Context, f *Flow, count int) (shares []Share, err error) {
-	if f.Destination.Table != "" && f.Destination.Mode != "append" {
+	if f.Destination.Table != "" && f.Destination.Mode != sink.Append {
 		return nil, errors.New("a flow that is spread writes a table only with mode: append, since its parts cannot replace one together")
 	}
 	c := connections{}

@@ -18,8 +18,6 @@ type pipeline struct {
 	sourced []int
 }
 
-type applier = func(*batch, []record.Row, func(record.Row, error)) ([]record.Row, error)
-
 // add appends a stage, whose name is made unique, since the history knows it by that.
 func (p *pipeline) add(name string, apply applier) *stage {
 	unique := name

@@ -64,10 +64,12 @@ type stage struct {
 	name string
 	// in are the fields of the rows that it takes.
 	in    []record.Field
-	apply func(b *batch, rows []record.Row, reject func(record.Row, error)) ([]record.Row, error)
+	apply applier
 	// lookup is set for a Compose or Merge.
 	lookup *lookup
 }
+
+type applier = func(b *batch, rows []record.Row, reject func(record.Row, error)) ([]record.Row, error)
 
 // An effort is the time that a stage has taken, and the rows that it has passed on.
 type effort struct {

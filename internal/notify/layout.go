@@ -110,7 +110,7 @@ func (a Alert) passage(s squeeze) passage {
 	add("When: ", clock(a.At))
 	add("Component: ", s.line(a.Component, 200))
 	add("Error: ", cutMiddle(oneLine(a.Error), 800/int(s)))
-	for _, detail := range a.Details[:min(len(a.Details), mostDetails)] {
+	for _, detail := range firstOf(a.Details, mostDetails) {
 		add("", s.line(detail, 400))
 	}
 	if more := len(a.Details) - mostDetails; more > 0 {
@@ -142,7 +142,7 @@ func clock(at time.Time) string {
 	if at.IsZero() {
 		return ""
 	}
-	return at.Format("2006-01-02 15:04:05 MST")
+	return at.Format(phrase.ClockLayout)
 }
 
 // Severities are those of an alert, the worst first.

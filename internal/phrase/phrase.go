@@ -83,9 +83,12 @@ func List(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
+// ClockLayout is how Clock writes.
+const ClockLayout = "2006-01-02 15:04:05 MST"
+
 // Clock writes an instant with its zone.
 func Clock(at timeline.Instant, zone *time.Location) string {
-	return at.Time().In(zone).Format("2006-01-02 15:04:05 MST")
+	return at.Time().In(zone).Format(ClockLayout)
 }
 
 // OneLine makes users' text safe for a terminal: nothing in it can move the cursor, change colours or reorder the line.

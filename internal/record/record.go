@@ -1,7 +1,10 @@
 // Package record is the data that flows carry: values kept as exact text, so that none changes on its way.
 package record
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is what a value is, whichever database it came from.
 type Kind uint8
@@ -28,6 +31,9 @@ func (k Kind) String() string {
 
 // IsNumber reports whether the kind is Integer, Decimal or Float.
 func (k Kind) IsNumber() bool { return k >= Integer && k <= Float }
+
+// IsTime reports whether the kind is Date, Timestamp or Instant.
+func (k Kind) IsTime() bool { return k >= Date && k <= Instant }
 
 // Value is one field of one row. Its zero value is NULL. A date or time that has no such text, as infinity or
 // 0000-00-00 has not, is of the kind Text, whatever its field's.
@@ -86,4 +92,17 @@ type Origin struct {
 // Index returns the position of the field with a name, or -1.
 func Index(fields []Field, name string) int {
 	return slices.IndexFunc(fields, func(f Field) bool { return f.Name == name })
+}
+
+// IndexFold is Index, but the case need not match, unless that leaves a choice.
+func IndexFold(fields []Field, name string) int {
+	if i := Index(fields, name); i >= 0 {
+		return i
+	}
+	alike := func(f Field) bool { return strings.EqualFold(f.Name, name) }
+	i := slices.IndexFunc(fields, alike)
+	if slices.ContainsFunc(fields[i+1:], alike) {
+		return -1
+	}
+	return i
 }

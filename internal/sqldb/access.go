@@ -49,8 +49,8 @@ func (m *Matcher) Plan(ctx context.Context, c *Conn) (Plan, error) {
 		return plan, err
 	}
 	// SQLite has no setting for it, but can be told of each index in turn.
-	parts := SplitTable(m.relation.Table)
-	indexes, err := c.All(ctx, "SELECT name FROM pragma_index_list(?) WHERE NOT partial", parts[len(parts)-1])
+	table, _ := NameAndSchema(m.relation.Table)
+	indexes, err := c.All(ctx, "SELECT name FROM pragma_index_list(?) WHERE NOT partial", table)
 	for _, index := range indexes {
 		m.hint = " INDEXED BY " + SQLite.Quote(index[0].Text)
 		if hinted, err := planned(); err != nil || !hinted.Scans {

@@ -121,7 +121,7 @@ func (c *cell) bytesText(v []byte) (record.Kind, string) {
 		return record.Integer, new(big.Int).SetBytes(v).String()
 	case c.kind == record.Integer || c.kind == record.Decimal:
 		return c.kind, withoutZeroFill(string(v))
-	case c.kind >= record.Date && c.kind <= record.Instant:
+	case c.kind.IsTime():
 		// MySQL allows dates that no calendar has.
 		if at, err := time.Parse(time.DateTime[:min(len(v), len(time.DateTime))], string(v)); err == nil {
 			return timeText(c.kind, at)

@@ -14,8 +14,6 @@ import (
 	"makespan/internal/record"
 )
 
-func isTime(kind record.Kind) bool { return kind >= record.Date && kind <= record.Instant }
-
 // typed is whichever of the two gives the key its type.
 func (k *keyColumn) typed() record.Field {
 	if k.native {
@@ -33,9 +31,9 @@ func onPostgres(k *keyColumn) {
 		}
 	case k.kind == record.Integer:
 		k.sentAs = "bigint"
-	case isTime(k.kind) && k.column.Kind == record.Instant:
+	case k.kind.IsTime() && k.column.Kind == record.Instant:
 		k.sentAs = "timestamptz"
-	case isTime(k.kind):
+	case k.kind.IsTime():
 		k.sentAs = "timestamp"
 	}
 }
@@ -51,7 +49,7 @@ func onMySQL(k *keyColumn) {
 		k.sentAs = fmt.Sprintf("DECIMAL(65, %d)", typed.Scale)
 	case k.kind == record.Float:
 		k.sentAs = "DOUBLE"
-	case isTime(k.kind):
+	case k.kind.IsTime():
 		k.sentAs = "DATETIME(6)"
 	case k.kind == record.Binary:
 		k.right = "UNHEX(%s)"
@@ -110,9 +108,9 @@ func onSQLServer(k *keyColumn) {
 		name = "decimal(38, 4)"
 	case k.kind == record.Decimal:
 		name = fmt.Sprintf("decimal(38, %d)", typed.Scale)
-	case isTime(k.kind) && !k.native:
+	case k.kind.IsTime() && !k.native:
 		name = "datetime2"
-	case isTime(k.kind):
+	case k.kind.IsTime():
 		// The old types round to their own precision, and refuse more digits than they hold.
 		k.right = "CAST(TRY_CAST(%s AS datetime2) AS " + name + ")"
 		return
@@ -166,7 +164,7 @@ func (k *keyColumn) convert(d Dialect, v record.Value) record.Value {
 		return record.Value{}
 	case v.Kind == record.Bool && k.kind != record.Bool && k.kind != record.Text:
 		v = v.AsInteger()
-	case v.Kind == record.Instant && d == Postgres && !k.native, isTime(v.Kind) && d != Postgres:
+	case v.Kind == record.Instant && d == Postgres && !k.native, v.Kind.IsTime() && d != Postgres:
 		v.Text = strings.Replace(strings.TrimSuffix(v.Text, "Z"), "T", " ", 1)
 	case v.Kind == record.Float && d == MySQL && k.native && k.field.Origin.Type == "FLOAT":
 		single, _ := strconv.ParseFloat(v.Text, 32)
@@ -183,12 +181,12 @@ func (k *keyColumn) convert(d Dialect, v record.Value) record.Value {
 		v.Kind = record.Binary
 	case !utf8.ValidString(v.Text) || (d == Postgres && strings.Contains(v.Text, "\x00")):
 		return record.Value{}
-	case k.column.Kind == record.Instant && d == Postgres && isTime(v.Kind):
+	case k.column.Kind == record.Instant && d == Postgres && v.Kind.IsTime():
 		if v.Kind == record.Date {
 			v.Text += " 00:00"
 		}
 		v.Text += "Z"
-	case !isTime(v.Kind):
+	case !v.Kind.IsTime():
 		v.Kind = record.Text
 	}
 	return v

@@ -46,7 +46,7 @@ func (r *Relation) Matcher(fields []record.Field, columns, selected []int) *Matc
 	for i, field := range fields {
 		k := keyColumn{field: field, column: r.Fields[columns[i]], left: r.Column("s", columns[i]), right: "%s"}
 		k.native = field.Origin != nil && field.Origin.Database == k.column.Origin.Database
-		if k.kind = k.column.Kind; k.native || (isTime(field.Kind) && isTime(k.kind)) {
+		if k.kind = k.column.Kind; k.native || (field.Kind.IsTime() && k.kind.IsTime()) {
 			k.kind = field.Kind
 		} else if k.kind == record.Date {
 			k.kind = record.Timestamp // or any time of a day would match that day

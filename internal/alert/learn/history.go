@@ -18,15 +18,8 @@ func (s series) span() timeline.Millis { return s.last().Sub(s[0]) }
 
 // index returns how many starts come before at.
 func (s series) index(at timeline.Instant) int {
-	low, high := 0, len(s)
-	for low < high {
-		if middle := (low + high) / 2; s[middle] < at {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low
+	i, _ := slices.BinarySearch(s, at)
+	return i
 }
 
 // distance returns how far the nearest start is from at, up to a day.

@@ -15,10 +15,9 @@ func (l *load) ask(ctx context.Context, query, table string) (answers []string, 
 		return nil, nil
 	}
 	args := []any{l.conn.Dialect.QuoteTable(table)}
-	if parts := sqldb.SplitTable(table); l.conn.Dialect == sqldb.MySQL || l.conn.Dialect == sqldb.SQLite {
-		if args = []any{parts[len(parts)-1], nil}; len(parts) > 1 {
-			args[1] = parts[len(parts)-2]
-		}
+	if l.conn.Dialect == sqldb.MySQL || l.conn.Dialect == sqldb.SQLite {
+		name, schema := sqldb.NameAndSchema(table)
+		args = []any{name, schema}
 	}
 	err = l.conn.Each(ctx, query, args, func(row record.Row) error {
 		answers = append(answers, row[0].Text)
@@ -43,7 +42,7 @@ func (l *load) matchColumns(ctx context.Context) error {
 	}
 	var missing, unfilled []string
 	for _, f := range l.fields {
-		i := columnNamed(table.Fields, f.Name)
+		i := record.IndexFold(table.Fields, f.Name)
 		if i < 0 {
 			missing = append(missing, f.Name)
 			continue
@@ -66,22 +65,6 @@ func (l *load) matchColumns(ctx context.Context) error {
 		return fmt.Errorf("the records have no field for %s, which cannot be NULL and has no default", strings.Join(unfilled, ", "))
 	}
 	return err
-}
-
-// columnNamed returns an index, or -1. The case need not match, unless that leaves a choice.
-func columnNamed(columns []record.Field, name string) int {
-	found, count := -1, 0
-	for i, c := range columns {
-		if c.Name == name {
-			return i
-		} else if strings.EqualFold(c.Name, name) {
-			found, count = i, count+1
-		}
-	}
-	if count > 1 {
-		return -1
-	}
-	return found
 }
 
 func (l *load) checkCascades(ctx context.Context) error {

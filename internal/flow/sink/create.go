@@ -57,7 +57,7 @@ func columnType(db *sqldb.Database, s *shape) string {
 		return [...]string{"numeric(20)", "BIGINT UNSIGNED", "decimal(20)", "TEXT"}[d]
 	case kind == record.Decimal:
 		return decimalType(d, s)
-	case isTime(kind) && s.fraction > [...]int{6, 6, 7, 9}[d]:
+	case kind.IsTime() && s.fraction > [...]int{6, 6, 7, 9}[d]:
 		kind = record.Text
 	}
 	return usualTypes[kind][d]

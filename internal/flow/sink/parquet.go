@@ -23,7 +23,7 @@ func (p parquetFormat) appendRow(data []byte, row record.Row) ([]byte, error) {
 }
 
 func checkForParquet(f *record.Field, v record.Value) error {
-	fits := !isTime(f.Kind) || v.Kind == f.Kind
+	fits := !f.Kind.IsTime() || v.Kind == f.Kind
 	if f.Kind == record.Decimal && f.Precision > 0 {
 		_, _, fits = digitsOf(v.Text)
 	}

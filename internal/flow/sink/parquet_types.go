@@ -44,9 +44,9 @@ func parquetType(s *shape) (parquet.Node, converter) {
 			at, err := time.Parse(time.DateOnly, text)
 			return parquet.Int32Value(int32(at.Unix() / (24 * 60 * 60))), err
 		}
-	case isTime(kind) && s.fraction <= 6:
+	case kind.IsTime() && s.fraction <= 6:
 		return parquet.TimestampAdjusted(parquet.Microsecond, kind == record.Instant), countingTime(time.Time.UnixMicro)
-	case isTime(kind) && !s.distant:
+	case kind.IsTime() && !s.distant:
 		return parquet.TimestampAdjusted(parquet.Nanosecond, kind == record.Instant), countingTime(time.Time.UnixNano)
 	case kind == record.Binary:
 		return parquet.Leaf(parquet.ByteArrayType), asBytes

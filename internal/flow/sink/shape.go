@@ -29,8 +29,6 @@ const (
 	floatDigits = 15
 )
 
-func isTime(kind record.Kind) bool { return kind >= record.Date && kind <= record.Instant }
-
 func shapesOf(fields []record.Field) []shape {
 	shapes := make([]shape, len(fields))
 	for i, f := range fields {
@@ -93,7 +91,7 @@ func (s *shape) unlimited() bool { return s.Kind == record.Decimal && s.Precisio
 // kind is the narrowest that holds every value exactly.
 func (s *shape) kind() record.Kind {
 	switch {
-	case isTime(s.Kind) || s.Kind == record.List:
+	case s.Kind.IsTime() || s.Kind == record.List:
 		return s.Kind // One date such as 0000-00-00 is a bad record, and no reason to make the rest text.
 	case s.kinds == 0:
 		return record.Text

@@ -23,15 +23,6 @@ type catalogue struct {
 	diveLimit  int
 }
 
-// names returns a table's name and its schema's, which may be nil.
-func (r *relation) names() []any {
-	parts := sqldb.SplitTable(r.Table)
-	if len(parts) == 1 {
-		return []any{parts[0], nil}
-	}
-	return []any{parts[len(parts)-1], parts[len(parts)-2]}
-}
-
 // estimateRows reads no rows, and returns 0 if there is no estimate.
 func (r *relation) estimateRows(ctx context.Context, l *link) float64 {
 	if r.Dialect != sqldb.SQLite {
@@ -42,7 +33,8 @@ func (r *relation) estimateRows(ctx context.Context, l *link) float64 {
 	if !r.isTable(ctx, l) {
 		return 0
 	}
-	counted := l.number(ctx, r.database, "SELECT MAX(CAST(stat AS integer)) FROM sqlite_stat1 WHERE tbl = ? COLLATE NOCASE", r.names()[0])
+	name, _ := sqldb.NameAndSchema(r.Table)
+	counted := l.number(ctx, r.database, "SELECT MAX(CAST(stat AS integer)) FROM sqlite_stat1 WHERE tbl = ? COLLATE NOCASE", name)
 	span := l.number(ctx, r.database, "SELECT (SELECT MAX(rowid) FROM "+r.From+") - (SELECT MIN(rowid) FROM "+r.From+") + 1")
 	// Row ids that span more than the file could hold are sparse, and say nothing.
 	if span > l.number(ctx, r.database, "SELECT page_count * page_size / 8 FROM pragma_page_count, pragma_page_size") {
@@ -52,16 +44,17 @@ func (r *relation) estimateRows(ctx context.Context, l *link) float64 {
 }
 
 func (r *relation) isTable(ctx context.Context, l *link) bool {
+	name, schema := sqldb.NameAndSchema(r.Table)
 	query, args := "", []any{r.From}
 	switch r.Dialect {
 	case sqldb.Postgres:
 		query = "SELECT COUNT(*) FROM pg_class WHERE oid = CAST($1 AS regclass) AND relkind IN ('r', 'p', 'm')"
 	case sqldb.MySQL:
-		query, args = "SELECT COUNT(*) FROM information_schema.tables WHERE table_name = ? AND table_schema = COALESCE(?, DATABASE()) AND table_type <> 'VIEW'", r.names()
+		query, args = "SELECT COUNT(*) FROM information_schema.tables WHERE table_name = ? AND table_schema = COALESCE(?, DATABASE()) AND table_type <> 'VIEW'", []any{name, schema}
 	case sqldb.SQLServer:
 		query = "SELECT COUNT(*) FROM sys.tables WHERE object_id = OBJECT_ID(@p1)"
 	case sqldb.SQLite:
-		query, args = "SELECT COUNT(*) FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type = 'table'", r.names()[:1]
+		query, args = "SELECT COUNT(*) FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type = 'table'", []any{name}
 	}
 	return r.Table != "" && l.number(ctx, r.database, query, args...) > 0
 }
@@ -80,6 +73,7 @@ func (s *secondary) readCatalogue(ctx context.Context) {
 	}
 	// Each query lists the first column of each index and, where a plan does not tell, the rows expected for a value of it.
 	var firsts []record.Row
+	table, schema := sqldb.NameAndSchema(r.Table)
 	var answered bool
 	switch r.Dialect {
 	case sqldb.Postgres:
@@ -96,14 +90,15 @@ func (s *secondary) readCatalogue(ctx context.Context) {
 		c.fresh = math.Abs(rows-analysed) < analysed/100
 	case sqldb.MySQL:
 		firsts, answered = l.ask(ctx, r.database, `SELECT column_name, ? / NULLIF(cardinality, 0) FROM information_schema.statistics
-			WHERE table_name = ? AND table_schema = COALESCE(?, DATABASE()) AND seq_in_index = 1`, append([]any{rows}, r.names()...)...)
+			WHERE table_name = ? AND table_schema = COALESCE(?, DATABASE()) AND seq_in_index = 1`, rows, table, schema)
 	case sqldb.SQLServer:
 		firsts, answered = l.ask(ctx, r.database, `SELECT COL_NAME(c.object_id, c.column_id), 0 FROM sys.index_columns c JOIN sys.indexes i ON i.object_id = c.object_id
 			AND i.index_id = c.index_id WHERE c.object_id = OBJECT_ID(@p1) AND c.key_ordinal = 1 AND i.is_disabled = 0 AND i.has_filter = 0`, r.From)
 	case sqldb.SQLite:
 		const indexes = " FROM pragma_index_list(?) l, pragma_index_info(l.name) i WHERE i.seqno = 0 AND NOT l.partial"
-		if firsts, answered = l.ask(ctx, r.database, "SELECT i.name, (SELECT CAST(substr(stat, instr(stat, ' ') + 1) AS integer) FROM sqlite_stat1 WHERE idx = l.name)"+indexes, r.names()[0]); !answered {
-			firsts, answered = l.ask(ctx, r.database, "SELECT i.name, 0"+indexes, r.names()[0])
+		const expected = "(SELECT CAST(substr(stat, instr(stat, ' ') + 1) AS integer) FROM sqlite_stat1 WHERE idx = l.name)"
+		if firsts, answered = l.ask(ctx, r.database, "SELECT i.name, "+expected+indexes, table); !answered {
+			firsts, answered = l.ask(ctx, r.database, "SELECT i.name, 0"+indexes, table)
 		}
 	}
 	c.indexed = len(r.Key) > 0 && slices.Contains(s.matched, r.Key[0])

@@ -63,9 +63,10 @@ func (s *secondary) diagnoseNoIndex() {
 		for _, name := range s.Columns {
 			columns = append(columns, r.Dialect.Quote(name))
 		}
-		name, table := fmt.Sprint(r.names()[0], "_", strings.Join(s.Columns, "_")), r.From
+		bare, _ := sqldb.NameAndSchema(r.Table)
+		name, table := bare+"_"+strings.Join(s.Columns, "_"), r.From
 		if r.Dialect == sqldb.SQLite { // It allows no schema there.
-			table = r.Dialect.Quote(fmt.Sprint(r.names()[0]))
+			table = r.Dialect.Quote(bare)
 		}
 		s.blame("no-index", "No index of the whole table begins with "+strings.Join(s.Columns, " or ")+". No batch size makes up for that; smaller batches only mean more scans.",
 			fmt.Sprintf("CREATE INDEX %s ON %s (%s);", r.Dialect.Quote(name), table, strings.Join(columns, ", ")))
@@ -106,7 +107,14 @@ func castFor(o origin, kind record.Kind) string {
 }
 
 func (s *secondary) analyse() string {
-	return map[sqldb.Dialect]string{sqldb.Postgres: "ANALYZE ", sqldb.MySQL: "ANALYZE TABLE ", sqldb.SQLServer: "UPDATE STATISTICS ", sqldb.SQLite: "ANALYZE "}[s.relation.Dialect] + s.relation.From + ";"
+	command := "ANALYZE "
+	switch s.relation.Dialect {
+	case sqldb.MySQL:
+		command = "ANALYZE TABLE "
+	case sqldb.SQLServer:
+		command = "UPDATE STATISTICS "
+	}
+	return command + s.relation.From + ";"
 }
 
 // diagnoseEstimate is for an index that short lists use.

@@ -11,11 +11,10 @@ import (
 	"makespan/internal/flow"
 )
 
-// Pega's defaults, and the longest list that is tried unless a flow already sends longer ones.
+// Pega's default threads, and the longest list that is tried unless a flow already sends longer ones.
 const (
-	pegaBatchSize = 250
-	pegaThreads   = 5
-	longestList   = 1000
+	pegaThreads = 5
+	longestList = 1000
 )
 
 // Options bound what tuning may do.
@@ -48,7 +47,7 @@ func Tune(ctx context.Context, f *flow.Flow, options Options) (*Result, error) {
 	t := &tuner{Options: options, flow: f, Result: &Result{
 		Flow: f.Name, Load: options.Load, Nodes: nodes, Threads: cmp.Or(nodes*options.Threads, f.Threads, nodes*pegaThreads), ThreadsBasis: Assumed,
 		Lookups: []*Lookup{}, PartitionKeys: []Candidate{}, PartitionBasis: Unknown, ThreadTrials: []Trial{}, Warnings: []string{},
-		Before: Prediction{BatchSize: cmp.Or(f.BatchSize, pegaBatchSize), Threads: max(1, f.Threads), Basis: Unknown}, After: Prediction{Basis: Unknown},
+		Before: Prediction{BatchSize: cmp.Or(f.BatchSize, flow.PegaBatchSize), Threads: max(1, f.Threads), Basis: Unknown}, After: Prediction{Basis: Unknown},
 	}}
 	deadline := time.Now().Add(options.Budget)
 	ctx, cancel := context.WithDeadline(ctx, deadline.Add(grace))
