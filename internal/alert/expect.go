@@ -1,7 +1,6 @@
 package alert
 
 import (
-	"context"
 	"time"
 
 	"makespan/internal/alert/learn"
@@ -45,13 +44,4 @@ func Forecast(s *history.Session, record *history.Record, now timeline.Instant) 
 		return timeline.NoTime
 	}
 	return profile.Forecast(loaded[0], usual, now)
-}
-
-// NoteLooks records whether sources can be seen, for a store that has no alerts.
-func (w *Watcher) NoteLooks(ctx context.Context, tx *history.Tx, looks []Look) error {
-	p := w.begin(ctx, tx)
-	for _, look := range looks {
-		p.judgeLook(look)
-	}
-	return p.Err
 }

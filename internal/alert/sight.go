@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -87,4 +88,13 @@ func (p *pass) describeDown(source timeline.Job, sight Sight) notify.Alert {
 		Title: nameOf(source) + " cannot be read", Error: phrase.Shorten(sight.Error, 600), Command: "makespan check",
 		Details: []string{last, "Until it can be, failures there may go unseen, and its jobs are not reported as missed or stuck."},
 	}
+}
+
+// NoteLooks records whether sources can be seen, for a store that has no alerts.
+func (w *Watcher) NoteLooks(ctx context.Context, tx *history.Tx, looks []Look) error {
+	p := w.begin(ctx, tx)
+	for _, look := range looks {
+		p.judgeLook(look)
+	}
+	return p.Err
 }

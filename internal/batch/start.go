@@ -5,11 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
-	"time"
 
 	"makespan/internal/history"
-	"makespan/internal/phrase"
 	"makespan/internal/timeline"
 )
 
@@ -122,125 +119,4 @@ func (b *books) start(s start) *run {
 	}
 	b.flush(r)
 	return r
-}
-
-// A legacy is what a restart takes over of one task.
-type legacy struct {
-	// state is kept or excused if the task need not be done again.
-	state string
-	// done are its items or shares that need not, and shares are all that its flow was divided into.
-	done, shares []string
-}
-
-// carryOver says what a restart need not do again: what succeeded after nothing that it does do again.
-func carryOver(job *Job, earlier []*task) []legacy {
-	past, skipped := make([]legacy, len(job.Tasks)), make([]bool, len(job.Tasks))
-	for _, t := range earlier {
-		i, ok := job.byName[t.name]
-		if !ok {
-			continue
-		}
-		p, d := &past[i], job.Tasks[i]
-		state, _ := timeline.ParseState(t.state)
-		role := d.itemRole()
-		switch {
-		case t.role == role:
-			if state == timeline.Succeeded {
-				p.done = append(p.done, t.item)
-			}
-			if role == share && !slices.Contains(p.shares, t.item) {
-				p.shares = append(p.shares, t.item)
-			}
-		case t.parent != 0:
-		case t.state == kept || state == timeline.Succeeded:
-			p.state = kept
-		case t.state == excused || (t.ignored && state.Faulty()):
-			p.state = excused
-		default:
-			// That run may itself have been a restart, and have ended before it came to the items.
-			if skipped[i] = state == timeline.Skipped; t.role == iterator {
-				if l := t.loop(); l.Role == role {
-					p.done, p.shares = l.Done, l.Items
-				}
-			}
-		}
-	}
-	redone := make([]bool, len(job.Tasks))
-	for _, i := range job.order {
-		if slices.ContainsFunc(job.Tasks[i].After, func(d Dependency) bool { return redone[job.byName[d.On]] }) {
-			past[i], skipped[i] = legacy{}, false
-		}
-		// A task that was skipped, and will be again, changes nothing.
-		redone[i] = past[i].state == "" && !skipped[i]
-	}
-	return past
-}
-
-// toRestart returns a job's latest run, which must have gone wrong.
-func (b *books) toRestart(job string) (number int64, tasks []*task) {
-	runs := readRuns(b.Session, "WHERE r.job = $1 AND state <> 'skipped' ORDER BY number DESC LIMIT 1", job)
-	b.Do(func() error {
-		if len(runs) == 0 {
-			return fmt.Errorf("%s has not run, so there is nothing to restart", job)
-		} else if r := runs[0]; !r.end.Known() || r.state == timeline.Succeeded.String() {
-			return fmt.Errorf("the latest run of %s, %d, is %s, so there is nothing to restart", job, r.number, r.state)
-		}
-		return nil
-	})
-	if b.Err != nil {
-		return 0, nil
-	}
-	return runs[0].number, readTasks(b.Session, "WHERE run = $1 ORDER BY id", runs[0].id)
-}
-
-// mostCounted bounds the counting of times that were missed.
-const mostCounted = 100_000
-
-// startDue starts or records each of a job's times that has come, and returns the next.
-// Awaited is what it last returned, or 0.
-func (b *books) startDue(job *Job, awaited timeline.Instant, threads int, zone *time.Location) timeline.Instant {
-	settled, rule := timeline.NoTime, ""
-	b.Each("SELECT settled_ms, recurrence FROM makespan_schedule WHERE job = $1", []any{job.Name}, []any{history.Time{Instant: &settled}, &rule}, nil)
-	// Times from before the job had this recurrence were never due, unless servers that differ are passing it to and fro.
-	if rule != job.Recurrence.String() {
-		settled = max(settled, min(b.now.Add(-2*timeline.Second), cmp.Or(awaited, b.now)-1))
-	}
-	first, last, before, count := job.Recurrence.After(settled), timeline.NoTime, timeline.NoTime, 0
-	next := first
-	for ; next.Known() && next <= b.now; count++ {
-		if before, last, next = last, next, job.Recurrence.After(next); count == mostCounted {
-			next = max(next, job.Recurrence.After(b.now.Add(-timeline.Hour)))
-		}
-	}
-	missed := func(count int, upTo timeline.Instant) {
-		why := "No server was running when it was due."
-		if count > 1 {
-			why = fmt.Sprintf("No server was running when it was due, %s from %s.", phrase.Count(count, "time"), phrase.Clock(first, zone))
-		}
-		b.skip(job, upTo, why)
-	}
-	switch {
-	case count == 0:
-	case b.now.Sub(last) > timeline.Millis(job.CatchUp.Milliseconds()):
-		missed(count, last)
-	default:
-		if count > 1 {
-			missed(count-1, before)
-		}
-		if obstacle := b.obstacle(job); obstacle != "" {
-			b.skip(job, last, "It was skipped because "+obstacle+".")
-		} else {
-			b.start(start{job: job, trigger: timeline.Scheduled, due: last, threads: threads})
-		}
-	}
-	b.Exec(`INSERT INTO makespan_schedule VALUES ($1, FALSE, $2, $3) ON CONFLICT (job) DO UPDATE SET settled_ms = excluded.settled_ms, recurrence = excluded.recurrence`,
-		job.Name, int64(max(settled, last)), job.Recurrence.String())
-	return next
-}
-
-func (b *books) skip(job *Job, due timeline.Instant, why string) {
-	r := b.newRun(start{job: job, trigger: timeline.Scheduled, due: due})
-	r.state, r.cancelled = timeline.Skipped.String(), why
-	b.conclude(r)
-	b.flush(r)
 }

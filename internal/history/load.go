@@ -81,14 +81,6 @@ func loadRun(ctx context.Context, tx *Tx, record *Record, steps map[int64]*step)
 	return run, err
 }
 
-// integer is sql.NullInt64 without its general conversions, which are slow for millions of cells.
-type integer sql.NullInt64
-
-func (n *integer) Scan(value any) error {
-	n.Int64, n.Valid = value.(int64)
-	return nil
-}
-
 func loadTasks(ctx context.Context, tx *Tx, record *Record, run *timeline.Run, labeller *timeline.Labeller) ([]int64, error) {
 	var step, number, parent, start, end, rows, ready integer
 	var textID, message sql.NullString

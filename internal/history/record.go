@@ -75,36 +75,3 @@ func (s *recordScanner) record(store *Store, job timeline.Job) *Record {
 	r.Due, r.Queued, r.Start, r.End, r.Seen = after(0, s.due), after(0, s.queued), after(0, s.start), after(0, s.end), after(0, s.seen)
 	return &r
 }
-
-// Storable replaces what PostgreSQL cannot hold in text.
-func Storable(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
-}
-
-func unless(n, unknown int64) any {
-	if n == unknown {
-		return nil
-	}
-	return n
-}
-
-func or(n integer, unknown int64) int64 {
-	if !n.Valid {
-		return unknown
-	}
-	return n.Int64
-}
-
-func since(base, at timeline.Instant) any {
-	if !at.Known() {
-		return nil
-	}
-	return int64(at - base)
-}
-
-func after(base timeline.Instant, millis integer) timeline.Instant {
-	if !millis.Valid {
-		return timeline.NoTime
-	}
-	return base + timeline.Instant(millis.Int64)
-}

@@ -105,17 +105,3 @@ func inSession(ctx context.Context, use func(*Session)) func(*Tx) error {
 		return session.Err
 	}
 }
-
-// Time is an instant as a column that may be NULL.
-type Time struct{ *timeline.Instant }
-
-// Scan reads the column.
-func (t Time) Scan(value any) error {
-	var n integer
-	err := n.Scan(value)
-	*t.Instant = after(0, n)
-	return err
-}
-
-// Column returns an instant as a value to store.
-func Column(at timeline.Instant) any { return since(0, at) }

@@ -2,7 +2,6 @@ package sqldb
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"math/big"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/golang-sql/civil"
 	mssql "github.com/microsoft/go-mssqldb"
 
 	"makespan/internal/record"
@@ -136,64 +134,4 @@ func withoutZeroFill(number string) string {
 		number = number[1:]
 	}
 	return number
-}
-
-// Bind returns a value as the argument of a query.
-func (d Dialect) Bind(v record.Value) any {
-	switch {
-	case v.Kind == record.Null:
-		return nil
-	case d == Postgres && v.Kind == record.Binary:
-		return `\x` + hex.EncodeToString([]byte(v.Text))
-	case d == Postgres:
-		return v.Text
-	}
-	switch v.Kind {
-	case record.Bool:
-		return v.Text == "true"
-	case record.Integer:
-		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
-			return n
-		} else if n, err := strconv.ParseUint(v.Text, 10, 64); err == nil && d == MySQL {
-			return n
-		}
-	case record.Float:
-		f, _ := strconv.ParseFloat(v.Text, 64)
-		return f
-	case record.Binary:
-		return append([]byte{}, v.Text...)
-	case record.Timestamp, record.Instant:
-		return d.bindTime(v)
-	}
-	return v.Text
-}
-
-func (d Dialect) bindTime(v record.Value) any {
-	wall := strings.TrimSuffix(v.Text, "Z")
-	at, err := time.Parse(TimestampLayout, wall)
-	switch {
-	case d != SQLServer || err != nil:
-		return strings.Replace(wall, "T", " ", 1)
-	case v.Kind == record.Timestamp:
-		return civil.DateTimeOf(at)
-	}
-	return at
-}
-
-// BindFor is Bind for a value that is compared with a column. SQL Server would convert a varchar column, and lose its
-// index, to compare it with text sent as Unicode; only text that a varchar might not hold is sent so.
-func (d Dialect) BindFor(column record.Field, v record.Value) any {
-	if d == SQLServer && v.Kind == record.Text && IsNarrowText(column) && isASCII(v.Text) {
-		return mssql.VarChar(v.Text)
-	}
-	return d.Bind(v)
-}
-
-// IsNarrowText reports whether a column of SQL Server is text that is not Unicode.
-func IsNarrowText(column record.Field) bool {
-	return column.Origin != nil && (column.Origin.Type == "VARCHAR" || column.Origin.Type == "CHAR")
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > 127 })
 }

@@ -12,51 +12,6 @@ import (
 	"makespan/internal/record"
 )
 
-// Quote makes a name stand for itself.
-func (d Dialect) Quote(name string) string {
-	switch d {
-	case SQLServer:
-		return "[" + strings.ReplaceAll(name, "]", "]]") + "]"
-	case Postgres:
-		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-	}
-	// SQLite would take a name in double quotes for text, if no column had it.
-	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
-}
-
-// QuoteTable quotes a table's name, which may follow its schema's and a dot. A dot within double quotes is part of a name.
-func (d Dialect) QuoteTable(name string) string {
-	var parts []string
-	for _, part := range SplitTable(name) {
-		parts = append(parts, d.Quote(part))
-	}
-	return strings.Join(parts, ".")
-}
-
-// SplitTable returns a table's name, after its schema's if it has that.
-func SplitTable(name string) (parts []string) {
-	for more := true; more; {
-		var part string
-		if inner, rest, closed := strings.Cut(strings.TrimPrefix(name, `"`), `"`); strings.HasPrefix(name, `"`) && closed && (rest == "" || rest[0] == '.') {
-			part = inner
-			name, more = strings.CutPrefix(rest, ".")
-		} else {
-			part, name, more = strings.Cut(name, ".")
-		}
-		parts = append(parts, part)
-	}
-	return parts
-}
-
-// NameAndSchema returns a table's own name and its schema's, which may be nil, as arguments for a catalogue's query.
-func NameAndSchema(table string) (name string, schema any) {
-	parts := SplitTable(table)
-	if len(parts) > 1 {
-		schema = parts[len(parts)-2]
-	}
-	return parts[len(parts)-1], schema
-}
-
 // Relation is a table, a view or a query.
 type Relation struct {
 	Dialect Dialect
@@ -212,57 +167,4 @@ func (r *Relation) Selected(alias string, fields ...int) string {
 		list = append(list, column)
 	}
 	return strings.Join(list, ", ")
-}
-
-// Limit keeps the first rows of a query that begins with SELECT, and not with SELECT DISTINCT.
-func (d Dialect) Limit(query string, rows int) string {
-	if d == SQLServer {
-		return fmt.Sprintf("SELECT TOP %d%s", rows, strings.TrimPrefix(query, "SELECT"))
-	}
-	return fmt.Sprintf("%s LIMIT %d", query, rows)
-}
-
-// MostParameters is how many a statement may have, with a few to spare.
-func (d Dialect) MostParameters() int {
-	return [...]int{Postgres: 65_000, MySQL: 65_000, SQLServer: 2_000, SQLite: 32_000}[d]
-}
-
-// Parameter adds a value to a query's arguments, to be compared with a column, and returns its placeholder.
-func (d Dialect) Parameter(args *[]any, column record.Field, v record.Value) string {
-	*args = append(*args, d.BindFor(column, v))
-	placeholder := d.Placeholder(len(*args))
-	if _, fraction, _ := strings.Cut(v.Text, "."); v.Kind == record.Decimal && column.Kind.IsNumber() && (d == MySQL || d == SQLServer) {
-		// As text it would be compared as a float, or rounded.
-		return fmt.Sprintf("CAST(%s AS DECIMAL(%d, %d))", placeholder, map[Dialect]int{MySQL: 65, SQLServer: 38}[d], min(len(fraction), 30))
-	}
-	return placeholder
-}
-
-// InList returns the plain condition that expressions hold one of some keys, with a placeholder for each value.
-func (d Dialect) InList(expressions []string, keys []record.Row, placeholder func(column int, v record.Value) string) string {
-	items, separator := make([]string, len(keys)), ", "
-	if d == SQLServer {
-		separator = " AND "
-	}
-	for i, key := range keys {
-		values := make([]string, len(key))
-		for j, expression := range expressions {
-			if values[j] = placeholder(j, key[j]); len(key) > 1 && d == SQLServer {
-				values[j] = expression + " = " + values[j]
-			}
-		}
-		if items[i] = values[0]; len(key) > 1 {
-			items[i] = "(" + strings.Join(values, separator) + ")"
-		}
-	}
-	switch list := strings.Join(items, ", "); {
-	case len(expressions) == 1:
-		return expressions[0] + " IN (" + list + ")"
-	case d == SQLServer: // It has no list of tuples.
-		return "(" + strings.Join(items, " OR ") + ")"
-	case d == SQLite: // A bare list of tuples uses no index.
-		return "(" + strings.Join(expressions, ", ") + ") IN (SELECT * FROM (VALUES " + list + "))"
-	default:
-		return "(" + strings.Join(expressions, ", ") + ") IN (" + list + ")"
-	}
 }

@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -93,4 +94,12 @@ func commentLength(text string, nests bool) int {
 		}
 	}
 	return len(text)
+}
+
+// Limit keeps the first rows of a query that begins with SELECT, and not with SELECT DISTINCT.
+func (d Dialect) Limit(query string, rows int) string {
+	if d == SQLServer {
+		return fmt.Sprintf("SELECT TOP %d%s", rows, strings.TrimPrefix(query, "SELECT"))
+	}
+	return fmt.Sprintf("%s LIMIT %d", query, rows)
 }

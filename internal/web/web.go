@@ -11,10 +11,8 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"net/url"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"makespan/internal/app"
@@ -41,25 +39,6 @@ type Dashboard struct {
 	Warn func(error)
 
 	waiting, working chan struct{}
-}
-
-// A request is for a page or, below /api, for the same as JSON.
-type request struct {
-	context.Context
-	query   url.Values
-	json    bool
-	options report.Options
-	w       io.Writer
-}
-
-// A refusal is the reader's mistake.
-type refusal struct {
-	status int
-	error
-}
-
-func badRequest(format string, args ...any) error {
-	return refusal{http.StatusBadRequest, fmt.Errorf(format, args...)}
 }
 
 // Handler returns all that the dashboard answers.
@@ -128,44 +107,6 @@ func contentType(v view, json bool, status int) string {
 		return "application/x-ndjson" // A list has a value on each line, as on the command line.
 	}
 	return "application/json"
-}
-
-// isEmptyTab reports whether a page is one that a stored run links to, which is found even when it has nothing to show.
-func (d *Dashboard) isEmptyTab(r *request) bool {
-	selection, err := r.selection()
-	if err != nil || len(r.options.Site.Tabs) == 0 || r.query.Has("against") {
-		return false
-	}
-	runs, _ := d.Store.Find(r, selection.Query())
-	return len(runs) > 0
-}
-
-// explain writes an error, and returns its status.
-func (d *Dashboard) explain(r *request, err error) int {
-	refused := d.refusalFor(r, err)
-	if text := refused.Error(); r.json {
-		_ = report.JSON(r.w, map[string]string{"error": text})
-	} else {
-		_ = report.Notice(r.w, r.options, "This cannot be shown.", strings.ToUpper(text[:1])+text[1:]+".")
-	}
-	return refused.status
-}
-
-// refusalFor keeps the store's own words for the log, since they may name its host.
-func (d *Dashboard) refusalFor(r *request, err error) refusal {
-	if _, isAnswer := errors.AsType[app.Unanswerable](err); isAnswer {
-		if d.isEmptyTab(r) {
-			return refusal{http.StatusOK, err}
-		}
-		return refusal{http.StatusNotFound, err}
-	}
-	if refused, isReaders := errors.AsType[refusal](err); isReaders {
-		return refused
-	}
-	if r.Err() == nil {
-		d.Warn(err)
-	}
-	return refusal{http.StatusInternalServerError, errors.New("the store could not be read; the server's log says why")}
 }
 
 // Listen checks that an address is safe to listen on, and does so. It returns the dashboard's URL.
