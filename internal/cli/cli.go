@@ -82,13 +82,10 @@ func interruptible(ctx context.Context) (context.Context, func()) {
 	return ctx, stop
 }
 
-// Run runs the program and returns its exit status.
-func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if len(args) == 1 && args[0] == supervise.Argument {
-		supervise.Main()
-		return 0
-	}
-	c := console{stdin, stdout, stderr}
+// Commands returns the tree of commands, to be described and not run.
+func Commands() *cobra.Command { return rootCommand(console{}) }
+
+func rootCommand(c console) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "makespan",
 		Short:         "Find out why a batch is slow or failing",
@@ -98,6 +95,17 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(profileCommand(c), diffCommand(c), whatIfCommand(c), capacityCommand(c), importCommand(c), syncCommand(c), runsCommand(c),
 		failuresCommand(c), alertsCommand(c), flowCommand(c), batchCommand(c), serveCommand(c), exportCommand(c), initCommand(c), checkCommand(c), versionCommand(c))
+	return root
+}
+
+// Run runs the program and returns its exit status.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) == 1 && args[0] == supervise.Argument {
+		supervise.Main()
+		return 0
+	}
+	c := console{stdin, stdout, stderr}
+	root := rootCommand(c)
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
