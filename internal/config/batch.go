@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -254,7 +253,7 @@ func (c *Config) variables(r *Resolver) (all, secret []string) {
 	for _, job := range c.Jobs {
 		for _, t := range cmp.Or(job, &Job{}).Tasks {
 			if other = append(other, job.Env, cmp.Or(t, &Task{}).Env); t != nil && t.Flow != "" {
-				text, _ := os.ReadFile(r.Path("flow", t.Flow)) // It need be only on the servers that run it.
+				text, _ := readFile(r.Path("flow", t.Flow)) // It need be only on the servers that run it.
 				other = append(other, string(text))
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -61,7 +60,7 @@ type Export struct {
 
 // Load reads a file. For "" it reads DefaultPath, and returns the defaults if that does not exist.
 func Load(path string) (*Config, error) {
-	text, err := os.ReadFile(cmp.Or(path, DefaultPath))
+	text, err := readFile(cmp.Or(path, DefaultPath))
 	if path == "" && errors.Is(err, fs.ErrNotExist) {
 		return &Config{}, nil
 	} else if err != nil {
@@ -80,7 +79,11 @@ func decode(text []byte, into any) error {
 	if err != nil {
 		return err
 	}
-	err = yaml.UnmarshalWithOptions(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), into, yaml.Strict())
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	if err := checkLimits(text); err != nil {
+		return err
+	}
+	err = yaml.UnmarshalWithOptions(text, into, yaml.Strict())
 	// The library's own text quotes the lines around the fault, which may hold a password.
 	if fault := yaml.Error(nil); errors.As(err, &fault) && fault.GetToken() != nil {
 		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, withoutValues(fault.GetMessage(), text))

@@ -95,7 +95,7 @@ const (
 
 // LoadFlow reads a flow file. It may lack a destination, which only running needs.
 func LoadFlow(path string) (*flow.Flow, error) {
-	text, err := os.ReadFile(path)
+	text, err := readFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the flow: %w", err)
 	}

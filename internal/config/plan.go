@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +43,7 @@ type planFile struct {
 
 // LoadPlan reads a plan. Its zone is nil unless the file names one.
 func LoadPlan(path string) (simulate.Plan, error) {
-	text, err := os.ReadFile(path)
+	text, err := readFile(path)
 	if err != nil {
 		return simulate.Plan{}, fmt.Errorf("reading the plan: %w", err)
 	}
