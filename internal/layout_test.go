@@ -25,7 +25,8 @@ var layers = [][]string{
 	{"simulate"},
 	{"profile"},
 	{"dispatch"},
-	{"source", "hostload"},
+	{"hostload"},
+	{"source"},
 	{"table", "sqldb", "phrase"},
 	{"timeline", "secret", "record", "voice"},
 }

@@ -4,7 +4,6 @@ package hostload
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -15,17 +14,14 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"makespan/internal/source"
 	"makespan/internal/table"
 	"makespan/internal/timeline"
 )
 
 // Limits on what is read.
 const (
-	// MaxFile is the most bytes in a file, after decompression.
-	MaxFile = 8 << 30
 	// MaxReply is the most bytes in a Prometheus reply, which is held in memory.
 	MaxReply = 256 << 20
 	// MaxPoints is the most readings kept, over all hosts.
@@ -124,27 +120,18 @@ func (c *collector) readFile(ctx context.Context, spec string) error {
 }
 
 func (c *collector) read(ctx context.Context, file io.Reader, measures *Resource) error {
-	raw := bufio.NewReader(file)
-	file = raw
-	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
-		unzipped, err := gzip.NewReader(raw)
-		if err != nil {
-			return fmt.Errorf("decompressing: %w", err)
-		}
-		file = unzipped
+	in, err := source.NewInput(c.input, file, source.Options{Encoding: c.Encoding})
+	if err != nil {
+		return err
 	}
-	var unmarked transform.Transformer = transform.Nop
-	if c.Encoding != nil {
-		unmarked = c.Encoding.NewDecoder()
-	}
-	text := bufio.NewReaderSize(transform.NewReader(&bounded{ctx: ctx, Reader: file, limit: MaxFile}, unicode.BOMOverride(unmarked)), headSize)
+	text := bufio.NewReaderSize(source.Cancellable(ctx, in), headSize)
 	head, err := text.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	switch head = slices.Clone(head); {
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")):
-		return c.readSavedReply(ctx, text, measures)
+		return c.readSavedReply(text, measures)
 	case measures != nil:
 		return fmt.Errorf("%s= is only for a saved Prometheus reply, which this is not", measures)
 	case bytes.Contains(bytes.ToUpper(head), []byte(perfmonMark)):
@@ -154,22 +141,4 @@ func (c *collector) read(ctx context.Context, file io.Reader, measures *Resource
 	}
 	return errors.New("it is not a perfmon CSV or TSV file, the output of sadf -d or a Prometheus reply; " +
 		"convert a .blg with relog -f csv and an sa file with sadf -d, and for UTF-16 without a mark add --encoding")
-}
-
-// bounded fails, rather than ends, at its limit or when its context is done.
-type bounded struct {
-	io.Reader
-	ctx         context.Context
-	read, limit int64
-}
-
-func (b *bounded) Read(p []byte) (int, error) {
-	if err := b.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := b.Reader.Read(p)
-	if b.read += int64(n); b.read > b.limit {
-		return 0, fmt.Errorf("it is over the limit of %d MiB; export a shorter period or fewer counters", b.limit>>20)
-	}
-	return n, err
 }

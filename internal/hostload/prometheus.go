@@ -100,7 +100,7 @@ func fetch(ctx context.Context, server *url.URL, query string, start, end time.T
 		return nil, errors.Unwrap(err)
 	}
 	defer response.Body.Close()
-	r, err := decodeReply(ctx, response.Body)
+	r, err := decodeReply(response.Body)
 	switch response.StatusCode {
 	case http.StatusOK:
 		return r, err

@@ -1,7 +1,6 @@
 package hostload
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"makespan/internal/source"
 	"makespan/internal/timeline"
 )
 
@@ -40,9 +40,11 @@ func (s *sample) UnmarshalJSON(text []byte) error {
 	return errors.Join(badTime, badValue)
 }
 
-func decodeReply(ctx context.Context, text io.Reader) (*reply, error) {
+var errLargeReply = fmt.Errorf("it is larger than the limit of %d MB; ask for a shorter period or a longer step", MaxReply>>20)
+
+func decodeReply(text io.Reader) (*reply, error) {
 	var r reply
-	decoder := json.NewDecoder(&bounded{ctx: ctx, Reader: text, limit: MaxReply})
+	decoder := json.NewDecoder(source.Limited(text, MaxReply, errLargeReply))
 	switch err := decoder.Decode(&r); {
 	case err != nil:
 		return nil, fmt.Errorf("reading a Prometheus reply: %w", err)
@@ -56,8 +58,8 @@ func decodeReply(ctx context.Context, text io.Reader) (*reply, error) {
 	return &r, nil
 }
 
-func (c *collector) readSavedReply(ctx context.Context, text io.Reader, measures *Resource) error {
-	r, err := decodeReply(ctx, text)
+func (c *collector) readSavedReply(text io.Reader, measures *Resource) error {
+	r, err := decodeReply(text)
 	if err != nil {
 		return err
 	}

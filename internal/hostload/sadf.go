@@ -83,6 +83,9 @@ func (c *collector) readSadf(text io.Reader) error {
 			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("a line is longer than the limit of %d MB, which none of sadf's is", headSize>>20)
+	}
 	return lines.Err()
 }
 

@@ -14,6 +14,9 @@ import (
 // ErrCutShort is input that ends in the middle of a value.
 var ErrCutShort = errors.New("it is cut short; download or export it again")
 
+// ErrTooDeep is JSON beyond the limit that both decoders have.
+var ErrTooDeep = errors.New("its JSON is nested deeper than the limit of 10,000 levels")
+
 // unrecognisedError is an input that is no scheduler's history, which in a folder is passed over.
 type unrecognisedError struct{ error }
 
@@ -62,7 +65,7 @@ func JSONFault(text []byte, offset int64) error {
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return ErrCutShort
 		case errors.As(err, &syntax) && strings.Contains(err.Error(), "max depth"):
-			return errors.New("its JSON is nested deeper than the limit of 10,000 levels")
+			return ErrTooDeep
 		case errors.As(err, &syntax):
 			return fmt.Errorf("it is not valid JSON at byte %d (%w); download or export it again", offset+syntax.Offset, err)
 		case err != nil:

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,8 @@ type Input struct {
 	Path string
 	// Size is its length on disk; 0 for a stream.
 	Size int64
+	// Gzipped is set when Size says little about the length of the text.
+	Gzipped bool
 	// Formats are all that it could have been in.
 	Formats []Format
 	// Head is how the text begins: all of it, when it is short.
@@ -43,7 +46,9 @@ type Input struct {
 // NewInput prepares r for recognising and reading.
 func NewInput(name string, r io.Reader, options Options) (*Input, error) {
 	raw := bufio.NewReaderSize(r, headSize)
-	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
+	magic, _ := raw.Peek(2)
+	gzipped := string(magic) == "\x1f\x8b"
+	if gzipped {
 		unzipped, err := gzip.NewReader(raw)
 		if err != nil {
 			return nil, fmt.Errorf("decompressing: %w", err)
@@ -54,12 +59,12 @@ func NewInput(name string, r io.Reader, options Options) (*Input, error) {
 	if magic, _ := raw.Peek(4); options.Encoding != nil && !table.IsWorkbook(magic) {
 		unmarked = options.Encoding.NewDecoder()
 	}
-	text := bufio.NewReaderSize(transform.NewReader(&limited{raw, MaxInput}, unicode.BOMOverride(unmarked)), headSize)
+	text := bufio.NewReaderSize(transform.NewReader(Limited(raw, MaxInput, errTooLarge), unicode.BOMOverride(unmarked)), headSize)
 	head, err := text.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	return &Input{Reader: text, Options: options, Name: name, Head: bytes.Clone(head)}, nil
+	return &Input{Reader: text, Options: options, Name: name, Gzipped: gzipped, Head: bytes.Clone(head)}, nil
 }
 
 // IsJSON reports whether the input begins like a JSON object or array.
@@ -89,19 +94,37 @@ func (in *Input) HasKeys(keys ...string) bool {
 	return in.IsJSON()
 }
 
-// limited fails once too much is read, where io.LimitReader would pass for the end of the file.
+// Limited fails with tooLarge once too much is read, where io.LimitReader would pass for the end of the file.
+func Limited(r io.Reader, most int64, tooLarge error) io.Reader { return &limited{r, most, tooLarge} }
+
 type limited struct {
-	r    io.Reader
-	left int64
+	r        io.Reader
+	left     int64
+	tooLarge error
 }
 
 func (l *limited) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
 	if l.left -= int64(n); l.left < 0 {
-		return n, errTooLarge
+		return n, l.tooLarge
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return n, ErrCutShort
 	}
 	return n, err
+}
+
+// Cancellable fails once the context is done.
+func Cancellable(ctx context.Context, r io.Reader) io.Reader { return cancellable{ctx, r} }
+
+type cancellable struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.r.Read(p)
 }

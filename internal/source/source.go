@@ -122,6 +122,14 @@ func (o Options) message(state timeline.State, message string) string {
 	return SafeMessage(message)
 }
 
+// HeldMessage copies a message for a reader to hold until its run is whole. A huge one is shortened at once.
+func HeldMessage(message string) string {
+	if len(message) > 8*MaxMessage {
+		return SafeMessage(message)
+	}
+	return strings.Clone(message)
+}
+
 // SafeMessage masks and shortens text that another system wrote. It keeps both ends, as a traceback ends with its cause.
 func SafeMessage(message string) string {
 	// Masking comes first, so that a secret across a cut is still recognised.

@@ -70,6 +70,8 @@ func (r *records) addQuoted(b *batch) error {
 		return fmt.Errorf("line %d: %w", r.line+1, err)
 	} else if err != nil {
 		return err
+	} else if len(cells) > MaxColumns {
+		return fmt.Errorf("line %d: the row has more than the limit of %d columns", r.line+1, MaxColumns)
 	}
 	first, _ := r.quoted.FieldPos(0)
 	last, _ := r.quoted.FieldPos(len(cells) - 1)

@@ -12,6 +12,8 @@ import (
 const (
 	// MaxRow is the most bytes in one row of text.
 	MaxRow = 4 << 20
+	// MaxColumns is the most cells in one row of text. A row with more cannot fit the buffer of unquoted lines.
+	MaxColumns = 100_000
 	// MaxPreamble is the most rows that may come above the header.
 	MaxPreamble = 50
 )

@@ -2,24 +2,21 @@ package table
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// Limits on an Excel file, which is held in memory.
-const (
-	MaxWorkbook         = 200 << 20
-	MaxWorkbookUnzipped = 2 << 30
-)
-
 // Workbook is the Excel file that a table is in.
 type Workbook struct {
-	file  *excelize.File
-	Sheet string
+	file           *excelize.File
+	removeUnzipped func()
+	Sheet          string
 	// Rivals are the other sheets with as good a header.
 	Rivals []string
 	// From1904 is set when the file counts days from 1904, as old Macs did.
@@ -31,32 +28,48 @@ func IsWorkbook(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\
 
 // Excel returns the table on the named sheet or, for "", on the visible sheet with the best header.
 // The caller closes its Workbook.
-func Excel(r io.Reader, sheet string, score Score) (*Table, error) {
-	zipped, err := io.ReadAll(io.LimitReader(r, MaxWorkbook+1))
+func Excel(ctx context.Context, r io.Reader, sheet string, score Score) (*Table, error) {
+	book, err := openWorkbook(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	if len(zipped) > MaxWorkbook {
-		return nil, fmt.Errorf("the workbook is larger than the limit of %d MB; save it as CSV", MaxWorkbook>>20)
-	}
-	file, err := excelize.OpenReader(bytes.NewReader(zipped), excelize.Options{UnzipSizeLimit: MaxWorkbookUnzipped})
-	if err != nil {
-		return nil, fmt.Errorf("it cannot be opened as an Excel workbook (%w); save it again as .xlsx or CSV", err)
-	}
-	book := &Workbook{file: file}
 	header, err := book.findHeader(sheet, score)
 	if err != nil {
 		book.Close()
 		return nil, err
 	}
-	if properties, err := file.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
+	if properties, err := book.file.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
 		book.From1904 = *properties.Date1904
 	}
 	return &Table{Header: header, Workbook: book, Rows: book.rows(book.Sheet, header.Line+1, true)}, nil
 }
 
+func openWorkbook(ctx context.Context, r io.Reader) (*Workbook, error) {
+	zipped, err := io.ReadAll(io.LimitReader(r, MaxWorkbook+1))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkArchive(ctx, zipped); err != nil {
+		return nil, err
+	}
+	// Large sheets are unzipped to files, which the library leaves behind when it fails or the program is interrupted.
+	// Without a temporary folder it keeps them in memory.
+	folder, _ := os.MkdirTemp("", "makespan-workbook")
+	remove := func() { _ = os.RemoveAll(folder) }
+	stop := context.AfterFunc(ctx, remove)
+	book := &Workbook{removeUnzipped: func() { stop(); remove() }}
+	if book.file, err = excelize.OpenReader(bytes.NewReader(zipped), excelize.Options{UnzipSizeLimit: MaxWorkbookUnzipped, TmpDir: folder}); err != nil {
+		book.removeUnzipped()
+		return nil, unopenable(err)
+	}
+	return book, nil
+}
+
 // Close removes the temporary files of a large workbook.
-func (b *Workbook) Close() { _ = b.file.Close() }
+func (b *Workbook) Close() {
+	_ = b.file.Close()
+	b.removeUnzipped()
+}
 
 func (b *Workbook) findHeader(wanted string, score Score) (Row, error) {
 	var best candidate

@@ -81,6 +81,12 @@ func textFunction(name string, args []term) term {
 		for _, arg := range all {
 			toText(arg)
 		}
+		if name == "replace" && all[1] != "" {
+			text, old, with := toText(all[0]), toText(all[1]), toText(all[2])
+			if len(with) > len(old) {
+				checkTextSize(len(text) + strings.Count(text, old)*(len(with)-len(old)))
+			}
+		}
 		var value any
 		var err error
 		switch {
@@ -160,12 +166,14 @@ func listFunction(name string, args []term) term {
 		args[1].need(name, record.Text)
 		return strict2(of(record.Text), list, args[1], func(x, separator any) any {
 			var texts []string
+			size := 0
 			for _, item := range present(x) {
-				texts = append(texts, toText(item))
+				texts, size = append(texts, toText(item)), size+len(toText(item))
 			}
 			if texts == nil {
 				return nil
 			}
+			checkTextSize(size + (len(texts)-1)*len(toText(separator)))
 			return strings.Join(texts, toText(separator))
 		})
 	}

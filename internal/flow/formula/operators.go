@@ -127,16 +127,30 @@ func arithmetic(operator string, a, b term) term {
 				panic(failf("%s cannot be added to text; use string()", s))
 			}
 		}
-		return strict2(of(record.Text), a, b, func(x, y any) any { return toText(x) + toText(y) })
+		return strict2(of(record.Text), a, b, func(x, y any) any { return concatenate(toText(x), toText(y)) })
 	case sign == '/':
 		return strict2(quotient(operator, a.shape, b.shape), a, b, func(x, y any) any { return calculate(sign, x, y) })
 	}
 	return strict2(numeric(operator, a.shape, b.shape), a, b, func(x, y any) any {
 		if text, ok := x.(string); ok && sign == '+' {
-			return text + toText(y)
+			return concatenate(text, toText(y))
 		}
 		return calculate(sign, x, y)
 	})
+}
+
+// maxText bounds the text that a formula makes, since a few lets can double it until memory runs out.
+const maxText = 64 << 20
+
+func checkTextSize(size int) {
+	if size > maxText {
+		panic(failf("the text would be longer than the limit of %d MB", maxText>>20))
+	}
+}
+
+func concatenate(a, b string) string {
+	checkTextSize(len(a) + len(b))
+	return a + b
 }
 
 func textTest(operator string, a, b term) term {

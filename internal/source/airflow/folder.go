@@ -40,19 +40,31 @@ func folderOf(in *source.Input) (*folder, error) {
 	return f, err
 }
 
+var errLargeReply = fmt.Errorf("it is larger than the limit of %d GB; save the reply as several pages", maxReply>>30)
+
 func readAll(in *source.Input) ([]byte, error) {
-	var size int64
-	if info, err := os.Stat(in.Path); err == nil {
-		size = min(info.Size(), maxReply)
-	}
-	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if _, err := text.ReadFrom(io.LimitReader(in, maxReply)); err != nil {
+	size, err := decodedSize(in)
+	if err != nil {
 		return nil, err
 	}
-	if int64(text.Len()) == maxReply {
-		return nil, fmt.Errorf("it is larger than the limit of %d GB; save the reply as several pages", maxReply>>30)
+	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err = text.ReadFrom(source.Limited(in, maxReply, errLargeReply))
+	return text.Bytes(), err
+}
+
+// decodedSize reads a gzipped file through once, so that one past the limit is refused before it is held in memory.
+func decodedSize(in *source.Input) (size int64, err error) {
+	if size = in.Size; in.Gzipped && size > 0 {
+		// Any fault is met again in reading it.
+		_ = source.Open(in.Path, in.Options, func(again *source.Input) (err error) {
+			size, err = io.Copy(io.Discard, io.LimitReader(again, maxReply+1))
+			return err
+		})
 	}
-	return text.Bytes(), nil
+	if size > maxReply {
+		return 0, errLargeReply
+	}
+	return size, nil
 }
 
 func readPages(in *source.Input) ([]*page, error) {

@@ -1,12 +1,14 @@
 package dbt
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -15,28 +17,41 @@ import (
 	"makespan/internal/timeline"
 )
 
-const bufferSize = 256 << 10
+const (
+	bufferSize = 256 << 10
+	// maxValue is the most bytes of one text or number, which the decoder holds whole.
+	maxValue = 32 << 20
+)
 
-// watched stops at cancellation, and remembers a failure to read, which the decoder would pass off as bad JSON.
+// watched remembers a failure to read, which the decoder would pass off as bad JSON, and stops at an endless value.
 type watched struct {
-	ctx    context.Context
-	reader io.Reader
-	err    error
+	reader     io.Reader
+	sinceQuote int
+	err        error
 }
 
 func (w *watched) Read(p []byte) (n int, err error) {
-	if w.err = w.ctx.Err(); w.err != nil {
+	if w.sinceQuote > maxValue {
+		w.err = fmt.Errorf("a value is larger than the limit of %d MB", maxValue>>20)
 		return 0, w.err
 	}
 	if n, err = w.reader.Read(p); !errors.Is(err, io.EOF) {
 		w.err = err
+	}
+	quote := bytes.LastIndexByte(p[:n], '"')
+	for quote > 0 && p[quote-1] == '\\' {
+		quote = bytes.LastIndexByte(p[:quote], '"')
+	}
+	// A quote that comes first may have had its backslash in the last read.
+	if w.sinceQuote += n; quote > 0 {
+		w.sinceQuote = n - quote
 	}
 	return n, err
 }
 
 // eachDocument streams the JSON values of an input, and words what is wrong with its syntax.
 func eachDocument(ctx context.Context, in *source.Input, decode func(*jx.Decoder) error) error {
-	stream := &watched{ctx: ctx, reader: in}
+	stream := &watched{reader: source.Cancellable(ctx, in)}
 	d := jx.Decode(stream, bufferSize)
 	var err error
 	for err == nil && d.Next() != jx.Invalid {
@@ -56,6 +71,9 @@ func eachDocument(ctx context.Context, in *source.Input, decode func(*jx.Decoder
 	// The decoder wraps the cause once for each level of nesting.
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
+	}
+	if strings.Contains(err.Error(), "depth") {
+		return source.ErrTooDeep
 	}
 	return fmt.Errorf("it is not valid JSON (%w); copy it from dbt's target folder again", err)
 }

@@ -16,6 +16,9 @@ import (
 // MaxRows is the most rows in one table. All are held at once, since a run's rows can be anywhere in it.
 const MaxRows = 25_000_000
 
+// maxWaiting is the most bytes of rows that wait for a later one to settle how a value is read.
+const maxWaiting = 256 << 20
+
 // hopeless is how many unusable rows, with no usable one, end the reading.
 const hopeless = 1000
 
@@ -104,6 +107,7 @@ func newBuilder(in *source.Input, t *table.Table, dialect *Dialect, l *layout) *
 func (b *builder) readRows(ctx context.Context) error {
 	// Rows wait here from the first one with a value that a later row may explain, such as the date 03/04/2025.
 	var waiting []table.Row
+	waitingBytes := 0
 	for row, err := range b.table.Rows {
 		switch {
 		case err != nil:
@@ -120,16 +124,35 @@ func (b *builder) readRows(ctx context.Context) error {
 		if len(waiting) > 0 || b.mayBeSettled(err) {
 			waiting = append(waiting, table.Row{Line: row.Line, Cells: slices.Clone(row.Cells), Spills: row.Spills})
 			b.learnFrom(row)
-		} else if err != nil {
+			if waitingBytes, err = waitingBytes+bytesOf(row), nil; waitingBytes > maxWaiting {
+				waiting, waitingBytes, err = nil, 0, b.addAll(waiting)
+			}
+		}
+		if err != nil {
 			return err
 		}
 	}
-	for _, row := range waiting {
+	if err := b.addAll(waiting); err != nil {
+		return err
+	}
+	return b.checkYield()
+}
+
+func bytesOf(row table.Row) (size int) {
+	const stringHeader = 16
+	for _, cell := range row.Cells {
+		size += stringHeader + len(cell)
+	}
+	return size
+}
+
+func (b *builder) addAll(rows []table.Row) error {
+	for _, row := range rows {
 		if err := b.add(row); err != nil {
 			return err
 		}
 	}
-	return b.checkYield()
+	return nil
 }
 
 func (b *builder) mayBeSettled(err error) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"makespan/internal/source"
 	"makespan/internal/table"
 	"makespan/internal/timeline"
 )
@@ -85,7 +86,7 @@ func (b *builder) addTask(row table.Row) *cellError {
 		b.needs = append(b.needs, strings.Clone(b.text(row, DependsOn)))
 	}
 	if b.has(Message) && b.in.KeepsMessage(task.State) {
-		b.notes[len(b.tasks)] = strings.Clone(b.text(row, Message))
+		b.notes[len(b.tasks)] = source.HeldMessage(b.text(row, Message))
 	}
 	b.tasks, b.runOf = append(b.tasks, task), append(b.runOf, run)
 	b.runs[run].tasks++

@@ -82,7 +82,7 @@ func read(ctx context.Context, in *source.Input, dialects []Dialect, emit source
 	}
 	var t *table.Table
 	if table.IsWorkbook(in.Head) {
-		t, err = table.Excel(in, in.Table.Sheet, score)
+		t, err = table.Excel(ctx, in, in.Table.Sheet, score)
 	} else {
 		t, err = table.Delimited(in, in.Head, score)
 	}
