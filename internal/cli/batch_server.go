@@ -56,6 +56,7 @@ func batchRunCommand(c console) *cobra.Command {
 		}
 		ctx, stop := interruptible(ctx)
 		defer stop()
+		defer outliveReaders()()
 		server := batch.NewServer(b.Site, batch.ForegroundName(), b.Settings)
 		s := logged(c, server, output.format, !quiet)
 		number, state, err := server.RunAlone(ctx, batch.Request{Job: job, Trigger: c.trigger(), Restart: restart}, count)

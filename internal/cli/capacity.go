@@ -36,7 +36,7 @@ func capacityCommand(c console) *cobra.Command {
 Given no FILE, it reads the store.`,
 		Example: `  makespan capacity history.csv --servers servers.yaml --metrics perfmon.csv --memory AOS1=64GB
   makespan capacity --source ax --since 2025-03-01 -o plan.yaml`,
-		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
+		RunE: action(abandonable(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) })),
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.servers, "servers", "", "`file` of the present servers, written as a plan (default: the source's in the configuration, or else inferred)")

@@ -31,7 +31,7 @@ Given no FILE, it reads the store.`,
 		Example: `  makespan diff --job Nightly --environment PROD
   makespan diff history.json --run 14883 --against 14790
   makespan diff baseline/ target/ --max-slowdown 20%`,
-		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
+		RunE: action(abandonable(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) })),
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "", "compare with the run of this `id`")

@@ -21,7 +21,7 @@ func exportCommand(c console) *cobra.Command {
 
 Without DIR, the configured folder is used.`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: action(func(ctx context.Context, args []string) error {
+		RunE: action(abandonable(func(ctx context.Context, args []string) error {
 			if format != "" && format != "parquet" && format != "csv" {
 				return usagef("the format %q is not one of parquet, csv", format)
 			}
@@ -41,7 +41,7 @@ Without DIR, the configured folder is used.`,
 				}
 				return err
 			})
-		}),
+		})),
 	}
 	command.Flags().StringVar(&format, "format", "", "`format` of the files: parquet or csv (default the folder's own, or parquet)")
 	store.register(command.Flags())

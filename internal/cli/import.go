@@ -22,7 +22,7 @@ func importCommand(c console) *cobra.Command {
 Importing a run again changes nothing, unless it is in a later state.`,
 		Example: "  makespan import history.json --source prod",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: action(func(ctx context.Context, files []string) error {
+		RunE: action(abandonable(func(ctx context.Context, files []string) error {
 			options, err := read.options(c)
 			if err := cmp.Or(err, output.resolve(nil)); err != nil {
 				return err
@@ -38,7 +38,7 @@ Importing a run again changes nothing, unless it is in a later state.`,
 				}
 				return cmp.Or(outcome.Err, printOutcome(c, output.format, outcome))
 			})
-		}),
+		})),
 	}
 	flags := command.Flags()
 	flags.SortFlags = false

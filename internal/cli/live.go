@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -26,7 +28,7 @@ func (f *liveFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.AllowHTTP, "allow-http", false, "send the password unencrypted to an http:// address on another machine")
 }
 
-func (f *liveFlags) input(c console, id string, options source.Options) (none app.Input, _ error) {
+func (f *liveFlags) input(ctx context.Context, c console, id string, options source.Options) (none app.Input, _ error) {
 	if f.User == "" || id == "" {
 		return none, usagef("--matillion needs --user and --run")
 	}
@@ -41,8 +43,11 @@ func (f *liveFlags) input(c console, id string, options source.Options) (none ap
 		if !ok {
 			return none, usagef("there is no terminal to ask for the password; set %s", passwordVariable)
 		}
-		password, err := askPassword(c, fd, fmt.Sprintf("Password for %s: ", f.User))
-		if err != nil {
+		password, err := askPassword(ctx, c, fd, fmt.Sprintf("Password for %s: ", f.User))
+		if errors.Is(err, io.EOF) { // Ctrl-C or Ctrl-D
+			fmt.Fprintln(c.stderr)
+			return none, errInterrupted
+		} else if err != nil {
 			return none, fmt.Errorf("reading the password: %w", err)
 		}
 		f.Password = password
@@ -51,12 +56,14 @@ func (f *liveFlags) input(c console, id string, options source.Options) (none ap
 }
 
 // askPassword reads in raw mode, where Ctrl-C is a key, so that the terminal is never left without its echo.
-func askPassword(c console, fd int, prompt string) (string, error) {
+func askPassword(ctx context.Context, c console, fd int, prompt string) (string, error) {
 	before, err := term.MakeRaw(fd)
 	if err != nil {
 		return "", err
 	}
-	defer term.Restore(fd, before) //nolint:errcheck // Nothing more can be done for the terminal.
+	restore := func() { _ = term.Restore(fd, before) }
+	defer restore()
+	defer context.AfterFunc(ctx, restore)()
 	return term.NewTerminal(struct {
 		io.Reader
 		io.Writer

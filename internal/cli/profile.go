@@ -40,7 +40,7 @@ There, --job names a flow.`,
   makespan profile history.json --all --format json
   makespan profile batch.xlsx --since "2025-03-01 20:00" --until "2025-03-02 06:00"
   makespan profile --matillion https://etl.example.com --user api --run 14883`,
-		RunE: action(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) }),
+		RunE: action(abandonable(func(ctx context.Context, files []string) error { return f.run(ctx, c, files) })),
 		PreRun: func(command *cobra.Command, _ []string) {
 			if f.output.resolve(nil) == nil && f.output.format == "html" && !command.Flags().Changed("top") {
 				f.options.Top = report.WebTop
@@ -73,7 +73,7 @@ func (f *profileFlags) run(ctx context.Context, c console, files []string) error
 	}
 	options, err := f.read.options(c)
 	if err == nil {
-		r.input, err = f.live.input(c, f.selection.Run, options)
+		r.input, err = f.live.input(ctx, c, f.selection.Run, options)
 	}
 	if err != nil {
 		return err

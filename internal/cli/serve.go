@@ -81,6 +81,7 @@ func (f *serveFlags) run(ctx context.Context, c console) error {
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
+	defer outliveReaders()()
 	return f.store.open(ctx, configuration, true, func(w workspace) error {
 		d.Store = w.store
 		group, ctx := errgroup.WithContext(ctx)

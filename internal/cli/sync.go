@@ -69,7 +69,8 @@ func (f *syncFlags) run(ctx context.Context, c console) error {
 	case len(s.Sources) == 0 && len(configuration.Channels) == 0:
 		return errors.New("no source is configured; makespan init writes a configuration to fill in")
 	case f.dryRun:
-		return f.rehearse(ctx, s, configuration)
+		defer outliveReaders()() // It may have a temporary store to remove.
+		return abandonable(func(ctx context.Context, _ []string) error { return f.rehearse(ctx, s, configuration) })(ctx, nil)
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()

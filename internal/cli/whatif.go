@@ -43,7 +43,7 @@ With no change given, it tries a range of thread counts. Changes combine, except
   makespan whatif --job Nightly --speed-up "Load orders=2" --concurrent "Each region"
   makespan whatif target/ --order best
   makespan whatif --job Nightly --grow 1.5 --window 6h`,
-		RunE: action(func(ctx context.Context, files []string) error {
+		RunE: action(abandonable(func(ctx context.Context, files []string) error {
 			if err := f.check(); err != nil {
 				return err
 			}
@@ -53,7 +53,7 @@ With no change given, it tries a range of thread counts. Changes combine, except
 				}
 				return f.predict(ctx, c, r)
 			})
-		}),
+		})),
 	}
 	flags := command.Flags()
 	flags.IntSliceVar(&f.threads, "threads", nil, "thread `counts` to try, such as 2,4,8")
