@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -59,6 +60,10 @@ func summarise(accesses []access, alias string) (p Plan) {
 		}
 	}
 	p.Index, p.Rows = cmp.Or(own.Index, p.Index), cmp.Or(own.Rows, p.Rows)
+	// JSON can hold neither NaN nor infinity.
+	if !(p.Rows >= 0 && p.Rows <= math.MaxFloat64) {
+		p.Rows = 0
+	}
 	return p
 }
 
@@ -77,13 +82,17 @@ type postgresNode struct {
 // A cast to text is left out: it is how every varchar is compared.
 var postgresCast = regexp.MustCompile(`[\w"]\)::(numeric|double precision|real|timestamp|bpchar)[a-z ]* = `)
 
-func (c *Conn) postgresPlan(ctx context.Context, query string, args []any) (accesses []access, err error) {
+func (c *Conn) postgresPlan(ctx context.Context, query string, args []any) ([]access, error) {
 	rows, err := c.All(ctx, "EXPLAIN (FORMAT JSON) "+query, args...)
 	if err != nil {
 		return nil, err
 	}
+	return readPostgresPlan(rows[0][0].Text, func(n postgresNode) (bool, error) { return c.walksIndex(ctx, n) })
+}
+
+func readPostgresPlan(document string, walksIndex func(postgresNode) (bool, error)) (accesses []access, err error) {
 	var roots []struct{ Plan postgresNode }
-	if err := json.Unmarshal([]byte(rows[0][0].Text), &roots); err != nil {
+	if err := json.Unmarshal([]byte(document), &roots); err != nil {
 		return nil, err
 	}
 	var walk func(n postgresNode, alias string, workers float64)
@@ -92,7 +101,7 @@ func (c *Conn) postgresPlan(ctx context.Context, query string, args []any) (acce
 		if alias != keysAlias && (n.Relation != "" || n.Index != "") {
 			a := access{alias: alias, Plan: Plan{Index: n.Index, Converts: postgresCast.MatchString(n.Filter)}}
 			if a.Scans = n.Type == "Seq Scan"; n.Index != "" && err == nil {
-				a.Scans, err = c.walksIndex(ctx, n)
+				a.Scans, err = walksIndex(n)
 			}
 			if n.Relation != "" {
 				a.Rows = n.Rows
@@ -172,8 +181,12 @@ var (
 	sqliteNoTable = regexp.MustCompile(`^SCAN ((\d+ )?CONSTANT ROWS?|\d+-ROW VALUES CLAUSE|\(subquery-\d+\))$| VIRTUAL TABLE `)
 )
 
-func (c *Conn) sqlitePlan(ctx context.Context, query string, args []any) (accesses []access, err error) {
+func (c *Conn) sqlitePlan(ctx context.Context, query string, args []any) ([]access, error) {
 	rows, err := c.All(ctx, "EXPLAIN QUERY PLAN "+query, args...)
+	return readSQLitePlan(rows), err
+}
+
+func readSQLitePlan(rows []record.Row) (accesses []access) {
 	parents, made := map[string]string{}, map[string]string{}
 	for _, row := range rows {
 		id, detail := row[0].Text, row[3].Text
@@ -199,5 +212,5 @@ func (c *Conn) sqlitePlan(ctx context.Context, query string, args []any) (access
 		}
 		accesses = append(accesses, a)
 	}
-	return accesses, err
+	return accesses
 }
