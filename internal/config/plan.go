@@ -100,7 +100,7 @@ func (r *Resolver) planServers(prefix string, written map[string]PlanServer, our
 			r.fail(key, `needs a schedule, such as [{from: "00:00", to: "24:00", threads: 8}]`)
 		}
 		for _, each := range written[name].Schedule {
-			if ours && each.From+each.To == "" {
+			if each.From+each.To == "" {
 				each.From, each.To = "00:00", "24:00"
 			}
 			shift := simulate.Shift{From: r.timeOfDay(key+".schedule.from", each.From), To: r.timeOfDay(key+".schedule.to", each.To), Threads: simulate.AutoThreads}

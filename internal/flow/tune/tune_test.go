@@ -110,7 +110,7 @@ func TestStaleStatisticsAreFoundAndCured(t *testing.T) {
 			}
 		}
 		s.write(l.Causes[0].Cure...)
-		if cured := s.tune(false, step).Lookups[0]; cured.IndexLostAt != nil && *cured.IndexLostAt <= pegaBatchSize {
+		if cured := s.tune(false, step).Lookups[0]; cured.IndexLostAt != nil && *cured.IndexLostAt <= flow.PegaBatchSize {
 			s.Errorf("%+v", cured)
 		}
 	})
@@ -133,7 +133,7 @@ func TestSeveralSecondaries(t *testing.T) {
 		s.expect(r.Lookups[2], Kept, "")
 		s.expect(r.Lookups[3], Right, "small-table")
 		s.expect(r.Lookups[4], Untried, "")
-		if l := r.Lookups[0]; *l.IndexLostAt != 1 || l.BatchSize != pegaBatchSize || !strings.Contains(strings.Join(l.Notes, ""), "41 to 1,000 were not tried") || !strings.Contains(r.Lookups[5].KeysFrom, "of bare") {
+		if l := r.Lookups[0]; *l.IndexLostAt != 1 || l.BatchSize != flow.PegaBatchSize || !strings.Contains(strings.Join(l.Notes, ""), "41 to 1,000 were not tried") || !strings.Contains(r.Lookups[5].KeysFrom, "of bare") {
 			s.Errorf("%+v %+v", l, r.Lookups[5])
 		}
 		s.write(r.Lookups[0].Causes[0].Cure...)
