@@ -1,169 +1,72 @@
-//go:build linux
-
-// Bench times makespan beside the best alternative, on the same inputs, and prints a Markdown table.
+// Bench runs the whole benchmark, and writes its figures into docs/performance.md.
 //
-//	go run ./bench [-only REGEXP] [-runs N]
+//	go run ./bench [PART...]
 //
-// docs/performance.md says what it needs.
+// Each part is a program in a folder below this one. Run by itself, it only prints, and has flags to choose cases.
 package main
 
 import (
-	"errors"
-	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
+	"runtime"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
-	"makespan/internal/sqldb/sqldbtest"
+	"github.com/shirou/gopsutil/v4/cpu"
+	"github.com/shirou/gopsutil/v4/host"
+	"github.com/shirou/gopsutil/v4/mem"
+
+	"makespan/bench/figures"
 )
 
-// A comparison is one row of the table.
-type comparison struct {
-	name  string
-	input input
-	// Commands run in a shell, in the folder of inputs, with the input's path in $INPUT.
-	ours, theirs string
-	// reset runs, untimed, before each of those.
-	reset string
-	// postgres starts a server for the commands, at $POSTGRES.
-	postgres bool
-	// receiver starts one for webhooks, at $RECEIVER.
-	receiver bool
-}
+const page = "docs/performance.md"
 
-// An input is made once, and kept for later runs.
-type input struct {
-	name string
-	make func(path string) error
-}
-
-type result struct {
-	times  []time.Duration
-	peakKB int64
-}
-
-func (r result) median() time.Duration { return slices.Sorted(slices.Values(r.times))[len(r.times)/2] }
-
-func (r result) String() string {
-	if len(r.times) == 0 {
-		return "|"
-	}
-	return fmt.Sprintf("%.3f s | %d MB", r.median().Seconds(), r.peakKB>>10)
-}
+// The inputs of web are made by commands.
+var parts = []string{"commands", "web", "flow", "batch", "tune", "slow", "predictions"}
 
 func main() {
-	only := flag.String("only", "", "time only the cases whose names match this `regexp`")
-	runs := flag.Int("runs", 7, "timed runs of each command, after one that warms the cache")
-	folder := flag.String("folder", ".cache/bench", "where inputs are made and kept")
-	flag.Parse()
 	log.SetFlags(0)
-	err := run(regexp.MustCompile(*only), max(*runs, 1), *folder)
-	if sqldbtest.Stop(); err != nil {
-		log.Fatal(err)
+	if len(os.Args) > 1 {
+		parts = os.Args[1:]
+	}
+	for _, part := range parts {
+		var output strings.Builder
+		command := exec.Command("go", "run", "./bench/"+part)
+		command.Stdout, command.Stderr = io.MultiWriter(os.Stdout, &output), os.Stderr
+		if err := command.Run(); err != nil {
+			log.Fatalf("bench/%s: %v", part, err)
+		}
+		lines := strings.Split(string(figures.Must(os.ReadFile(page))), "\n")
+		for block := range strings.SplitSeq(strings.TrimSpace(output.String()), "\n\n") {
+			lines = figures.Must(replace(lines, strings.Split(block, "\n")))
+		}
+		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, measuredOn) }); i >= 0 {
+			lines[i] = machine()
+		}
+		figures.Check(os.WriteFile(page, []byte(strings.Join(lines, "\n")), 0o600)) //nolint:gosec // The path is a constant.
 	}
 }
 
-func run(only *regexp.Regexp, runs int, folder string) error {
-	folder, err := filepath.Abs(folder)
-	if err != nil {
-		return err
+// replace puts a table, or a section of one, where the page has the one with the same first line.
+func replace(lines, block []string) ([]string, error) {
+	first := slices.Index(lines, block[0])
+	if first < 0 {
+		return nil, fmt.Errorf("%s has no line %s", page, block[0])
 	}
-	if err := prepare(folder); err != nil {
-		return err
+	end := first + 1
+	for end < len(lines) && lines[end] != "" && !strings.HasSuffix(lines[end], "** | | | | | |") {
+		end++
 	}
-	fmt.Println("| Case | makespan | Memory | DuckDB | Memory | Times as fast |\n|---|--:|--:|--:|--:|--:|")
-	for _, c := range comparisons() {
-		if !only.MatchString(c.name) {
-			continue
-		}
-		ours, theirs, err := c.measure(folder, runs)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
-		}
-		ratio := ""
-		if c.theirs != "" {
-			ratio = fmt.Sprintf("%.1f", theirs.median().Seconds()/ours.median().Seconds())
-		}
-		fmt.Printf("| %s | %s | %s | %s |\n", c.name, ours, theirs, ratio)
-	}
-	return nil
+	return slices.Replace(lines, first, end, block...), nil
 }
 
-// prepare builds makespan, and installs DuckDB if it is not on the path.
-func prepare(folder string) error {
-	bin := filepath.Join(folder, "duckdb", "bin")
-	queries, err := filepath.Abs("bench/queries")
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(os.Setenv("PATH", folder+":"+os.Getenv("PATH")+":"+bin), os.Setenv("QUERIES", queries), os.Setenv("FOLDER", folder)); err != nil {
-		return err
-	}
-	_, err = shell(".", `CGO_ENABLED=0 go build -o "$FOLDER/" ./cmd/makespan &&
-		{ command -v duckdb || micromamba create -y -q -p "$FOLDER/duckdb" -c conda-forge duckdb-cli; }`)
-	return err
-}
+const measuredOn = "Measured on "
 
-// measure alternates the two commands, so that a busy spell on the machine slows both.
-func (c comparison) measure(folder string, runs int) (ours, theirs result, err error) {
-	if c.receiver {
-		server := startReceiver()
-		defer server.Close()
-		if err := os.Setenv("RECEIVER", server.URL); err != nil {
-			return ours, theirs, err
-		}
-	}
-	path := filepath.Join(folder, c.input.name)
-	if _, err := os.Stat(path); err != nil {
-		log.Print("making ", c.input.name)
-		if err := errors.Join(os.RemoveAll(path+".part"), c.input.make(path+".part")); err != nil {
-			return ours, theirs, err
-		}
-		if err := os.Rename(path+".part", path); err != nil {
-			return ours, theirs, err
-		}
-	}
-	if c.postgres {
-		address, err := sqldbtest.NewPostgres()
-		if err := errors.Join(err, os.Setenv("POSTGRES", address)); err != nil {
-			return ours, theirs, err
-		}
-	}
-	for round := range runs + 1 {
-		for command, result := range map[string]*result{c.ours: &ours, c.theirs: &theirs} {
-			if command == "" {
-				continue
-			}
-			if _, err := shell(folder, c.reset, "INPUT="+path); err != nil {
-				return ours, theirs, err
-			}
-			began := time.Now()
-			peakKB, err := shell(folder, command, "INPUT="+path)
-			if err != nil {
-				return ours, theirs, err
-			}
-			if round > 0 {
-				result.times, result.peakKB = append(result.times, time.Since(began)), max(result.peakKB, peakKB)
-			}
-		}
-	}
-	return ours, theirs, nil
-}
-
-// shell runs a command, discarding its output, and returns its peak resident memory.
-func shell(folder, script string, env ...string) (peakKB int64, err error) {
-	command := exec.Command("sh", "-c", script)
-	var stderr strings.Builder
-	command.Dir, command.Stderr, command.Env = folder, &stderr, append(os.Environ(), env...)
-	if err := command.Run(); err != nil {
-		return 0, fmt.Errorf("%s: %w\n%s", script, err, stderr.String())
-	}
-	return command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss, nil
+func machine() string {
+	system := figures.Must(host.Info())
+	return fmt.Sprintf("%s%d cores of %s with %d GB, under %s %s, built with %s.", measuredOn, runtime.NumCPU(),
+		figures.Must(cpu.Info())[0].ModelName, figures.Must(mem.VirtualMemory()).Total>>30, system.Platform, system.PlatformVersion, runtime.Version())
 }

@@ -12,7 +12,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,36 +19,26 @@ import (
 	"syscall"
 	"time"
 
+	"makespan/bench/figures"
 	"makespan/internal/sqldb/sqldbtest"
 )
 
 var (
 	only     = flag.String("only", "", "measure only overhead, order or auto")
-	postgres = flag.String("postgres", "", "`URL` of a database to use, which is emptied; by default a server is started, without fsync")
+	postgres = flag.String("postgres", "", "`URL` of a database to use, which is emptied; by default a server is started")
 	root     string
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if exit, ok := err.(*exec.ExitError); ok { //nolint:errorlint // It is never wrapped here.
-		panic(fmt.Sprintf("%v: %s", err, exit.Stderr))
-	} else if err != nil {
-		log.Panic(err)
-	}
-}
 
 func main() {
 	flag.Parse()
 	defer sqldbtest.Stop()
-	root = must(os.MkdirTemp("", "makespan-batch-bench"))
+	root = figures.Must(os.MkdirTemp("", "makespan-batch-bench"))
 	defer os.RemoveAll(root)
-	must(exec.Command("go", "build", "-o", root, "makespan/cmd/makespan").Output())
+	figures.Check(figures.Build(root))
 	if *postgres == "" {
-		*postgres = must(sqldbtest.NewPostgres())
+		*postgres = figures.Must(sqldbtest.NewPostgres())
+		psql("ALTER SYSTEM SET fsync = on")
+		psql("SELECT pg_reload_conf(), pg_sleep(1)")
 	}
 	for _, part := range []struct {
 		name    string
@@ -66,8 +55,8 @@ func main() {
 type site string
 
 func newSite(configuration string) site {
-	folder := must(os.MkdirTemp(root, ""))
-	check(os.WriteFile(filepath.Join(folder, "makespan.yaml"), []byte(configuration), 0o600))
+	folder := figures.Must(os.MkdirTemp(root, ""))
+	figures.Check(os.WriteFile(filepath.Join(folder, "makespan.yaml"), []byte(configuration), 0o600))
 	return site(folder)
 }
 
@@ -77,7 +66,7 @@ func (s site) command(arguments string) *exec.Cmd {
 	return command
 }
 
-func (s site) run(arguments string) []byte { return must(s.command(arguments).Output()) }
+func (s site) run(arguments string) []byte { return figures.Must(s.command(arguments).Output()) }
 
 type event struct {
 	At          time.Time
@@ -92,12 +81,12 @@ type process struct {
 
 func (s site) start(arguments string, events chan<- event) process {
 	p := process{s.command(arguments + " --format json"), make(chan string, 1000)}
-	output, remarks := bufio.NewScanner(must(p.StdoutPipe())), bufio.NewScanner(must(p.StderrPipe()))
-	check(p.Start())
+	output, remarks := bufio.NewScanner(figures.Must(p.StdoutPipe())), bufio.NewScanner(figures.Must(p.StderrPipe()))
+	figures.Check(p.Start())
 	go func() {
 		for output.Scan() {
 			var e event
-			check(json.Unmarshal(output.Bytes(), &e))
+			figures.Check(json.Unmarshal(output.Bytes(), &e))
 			events <- e
 		}
 	}()
@@ -110,10 +99,10 @@ func (s site) start(arguments string, events chan<- event) process {
 }
 
 func (p process) stop() {
-	check(p.Process.Signal(syscall.SIGTERM))
+	figures.Check(p.Process.Signal(syscall.SIGTERM))
 	_ = p.Wait() // A run that is stopped has failed.
 }
 
 func psql(statement string) string {
-	return strings.TrimSpace(string(must(exec.Command("psql", "-Atqc", statement, *postgres).Output())))
+	return strings.TrimSpace(string(figures.Must(exec.Command("psql", "-Atqc", statement, *postgres).Output())))
 }

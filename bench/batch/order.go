@@ -13,21 +13,23 @@ import (
 	"strings"
 	"time"
 
+	"makespan/bench/figures"
+
 	"golang.org/x/sync/errgroup"
 )
 
 // asJob scales a graph so that its work takes some seconds on each thread.
 func asJob(path string, threads int, seconds float64) string {
-	rows := must(csv.NewReader(bytes.NewReader(must(os.ReadFile(path)))).ReadAll())[1:]
+	rows := figures.Must(csv.NewReader(bytes.NewReader(figures.Must(os.ReadFile(path)))).ReadAll())[1:]
 	lengths, total := make([]float64, len(rows)), 0.0
 	for i, row := range rows {
-		lengths[i] = must(time.Parse(time.RFC3339, row[4])).Sub(must(time.Parse(time.RFC3339, row[3]))).Seconds()
+		lengths[i] = figures.Must(time.Parse(time.RFC3339, row[4])).Sub(figures.Must(time.Parse(time.RFC3339, row[3]))).Seconds()
 		total += lengths[i]
 	}
 	var text strings.Builder
 	text.WriteString("jobs:\n  graph:\n    tasks:\n")
 	for i, row := range rows {
-		after := must(json.Marshal(append([]string{}, strings.FieldsFunc(row[5], func(r rune) bool { return r == '|' })...)))
+		after := figures.Must(json.Marshal(append([]string{}, strings.FieldsFunc(row[5], func(r rune) bool { return r == '|' })...)))
 		fmt.Fprintf(&text, "      %q: {run: exec sleep %.3f, after: %s}\n", row[2], lengths[i]/total*seconds*float64(threads), after)
 	}
 	return text.String()
@@ -44,12 +46,12 @@ func twoRuns(path string, threads int, seconds float64) (excess [2]float64) {
 	for i := range excess {
 		s.run(fmt.Sprint("batch run graph -q --threads ", threads))
 		if i == 0 {
-			check(json.Unmarshal(s.run(fmt.Sprint("whatif --order best --format json --threads ", threads)), &predicted))
+			figures.Check(json.Unmarshal(s.run(fmt.Sprint("whatif --order best --format json --threads ", threads)), &predicted))
 		}
 		var run struct {
 			Elapsed float64 `json:"elapsed_ms"`
 		}
-		check(json.Unmarshal(s.run("runs --limit 1 --format json"), &run))
+		figures.Check(json.Unmarshal(s.run("runs --limit 1 --format json"), &run))
 		excess[i] = 100 * (run.Elapsed/predicted.Scenarios[0].Elapsed - 1)
 	}
 	return excess
@@ -65,12 +67,11 @@ func order() {
 	}{{"Standard Task Graphs, 2, 4 and 8 threads", "stg/*.csv", []int{2, 4, 8}, 4, 15}, {"Real workflows, 8 threads", "[^s]*.csv|soykb.csv", []int{8}, 20, 5}} {
 		var paths []string
 		for pattern := range strings.SplitSeq(set.pattern, "|") {
-			paths = append(paths, must(filepath.Glob(filepath.Join(os.Getenv("MAKESPAN_SAMPLES"), "graphs", pattern)))...)
+			paths = append(paths, figures.Must(filepath.Glob(filepath.Join(os.Getenv("MAKESPAN_SAMPLES"), "graphs", pattern)))...)
 		}
 		count := len(paths) * len(set.threads)
 		if count == 0 {
-			fmt.Println("| (MAKESPAN_SAMPLES has no graphs) |")
-			return
+			panic("MAKESPAN_SAMPLES has no graphs")
 		}
 		first, second := make([]float64, count), make([]float64, count)
 		var group errgroup.Group
@@ -82,7 +83,7 @@ func order() {
 				return nil
 			})
 		}
-		check(group.Wait())
+		figures.Check(group.Wait())
 		slices.Sort(first)
 		slices.Sort(second)
 		within, _ := slices.BinarySearch(second, 5)

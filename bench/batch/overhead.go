@@ -10,10 +10,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"makespan/bench/figures"
 )
 
 const (
 	hops, width, waiting, threads = 200, 2000, 100_000, 8
+	longestHop                    = 60 * time.Millisecond
 	idleFor                       = 10 * time.Second
 )
 
@@ -27,7 +30,11 @@ func overheadJobs() string {
 	for _, job := range []string{"chain", "relay"} {
 		fmt.Fprintf(&text, "  %s:\n    tasks:\n      t0: {run: ':'}\n", job)
 		for i := 1; i < hops; i++ {
-			fmt.Fprintf(&text, "      t%d: {run: ':', after: t%d%s}\n", i, i-1, map[bool]string{true: ", group: b"}[job == "relay" && i%2 == 1])
+			group := "default"
+			if job == "relay" && i%2 == 1 {
+				group = "b"
+			}
+			fmt.Fprintf(&text, "      t%d: {run: ':', after: t%d, group: %s}\n", i, i-1, group)
 		}
 	}
 	for job, items := range map[string]int{"wide": width, "huge": waiting + width} {
@@ -37,9 +44,13 @@ func overheadJobs() string {
 }
 
 func overhead() {
-	fmt.Println("| Runner | A hop | A hop between servers | Tasks a second | With 100,000 waiting | Idle, of a core |\n|---|--:|--:|--:|--:|--:|")
+	figures.Section("Batch servers")
+	makeHop, makeWide := median(func() float64 { return underMake(hops, true) }), median(func() float64 { return underMake(width, false) })
 	psql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-	for _, store := range [][2]string{{"SQLite", "makespan.db"}, {"PostgreSQL, fsync " + psql("SHOW fsync"), *postgres}} {
+	if durable := psql("SELECT current_setting('fsync') || ' ' || current_setting('synchronous_commit')"); durable != "on on" {
+		panic("fsync and synchronous_commit are " + durable + ", so tasks would not be recorded durably")
+	}
+	for _, store := range [][2]string{{"SQLite", "makespan.db"}, {"PostgreSQL", *postgres}} {
 		s, events := newSite(fmt.Sprintf("store: %q\n%s", store[1], overheadJobs())), make(chan event, 1<<20)
 		a := s.start("batch server a -v", events)
 		<-a.remarks
@@ -66,28 +77,47 @@ func overhead() {
 		wide, huge := median(func() float64 { return seconds("wide", width) }), median(func() float64 { return seconds("huge", width) })
 		before := cpu(a.Process.Pid)
 		time.Sleep(idleFor)
-		fmt.Printf("| %s | %.1f ms | %.1f ms | %.0f | %.0f | %.1f%% |\n", store[0], 1000*hop, 1000*relay, 1/wide, 1/huge, 100*(cpu(a.Process.Pid)-before)/idleFor.Seconds())
+		idle := 100 * (cpu(a.Process.Pid) - before) / idleFor.Seconds()
+		for _, row := range []figures.Row{
+			{
+				Case: "a dependency hop", Ours: figures.Time(length(hop)), Beside: "GNU make: " + figures.Time(length(makeHop)),
+				TimesAsFast: makeHop / hop, Targets: []figures.Target{figures.Within(longestHop, length(hop))},
+			},
+			{Case: "a hop between servers", Ours: figures.Time(length(relay)), Targets: []figures.Target{figures.Within(longestHop, length(relay))}},
+			{
+				Case: "tasks a second", Ours: fmt.Sprintf("%.0f", 1/wide), Beside: fmt.Sprintf("GNU make: %.0f", 1/makeWide),
+				TimesAsFast: makeWide / wide, Targets: []figures.Target{{Text: "300", Met: 1/wide >= 300}},
+			},
+			{Case: "with 100,000 waiting", Ours: fmt.Sprintf("%.0f", 1/huge), Targets: []figures.Target{{Text: "within 10% of that", Met: wide/huge >= 0.9}}},
+			{Case: "idle, of a core", Ours: fmt.Sprintf("%.1f%%", idle), Targets: []figures.Target{{Text: "2%", Met: idle < 2}}},
+		} {
+			row.Case = store[0] + ": " + row.Case
+			row.Print()
+		}
 		a.stop()
 		b.stop()
 	}
-	fmt.Printf("| GNU make, which records nothing | %.1f ms | | %.0f | | |\n", 1000*median(func() float64 { return underMake(hops, true) }), 1/median(func() float64 { return underMake(width, false) }))
 }
+
+func length(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 // cpu returns the seconds that a process has used.
 func cpu(pid int) float64 {
-	fields := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))))
-	return float64(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) / 100
+	fields := strings.Fields(string(figures.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))))
+	return float64(figures.Must(strconv.Atoi(fields[13]))+figures.Must(strconv.Atoi(fields[14]))) / 100
 }
 
 // underMake returns the seconds for each task. The semicolon makes it start a shell, as a server does.
 func underMake(tasks int, chained bool) float64 {
 	var rules strings.Builder
 	for i := range tasks {
-		fmt.Fprintf(&rules, "all: t%d\nt%[1]d: %s\n\t@:;\n", i, map[bool]string{true: fmt.Sprint("t", i-1)}[chained && i > 0])
+		if fmt.Fprintf(&rules, "all: t%d\nt%[1]d:\n\t@:;\n", i); chained && i > 0 {
+			fmt.Fprintf(&rules, "t%d: t%d\n", i, i-1)
+		}
 	}
 	command := exec.Command("make", "-r", "-f", "-", fmt.Sprint("-j", threads))
 	command.Dir, command.Stdin = root, strings.NewReader(rules.String())
 	began := time.Now()
-	must(command.Output())
+	figures.Must(command.Output())
 	return time.Since(began).Seconds() / float64(tasks)
 }

@@ -13,7 +13,7 @@ import (
 	"makespan/internal/sqldb"
 )
 
-const records, secondaries = 100_000, 4
+const records, secondaries, fullSize = 100_000, 4, 1_000_000
 
 // A benchCase has 100,000 records and four secondaries of 10, 11, 12 and 13 times some rows, about three to a key.
 type benchCase struct {
@@ -27,9 +27,9 @@ type benchCase struct {
 }
 
 var cases = []benchCase{
-	{name: "PostgreSQL, 46 million rows", rows: 1_000_000, key: "int"},
-	{name: "The same, wrong statistics", rows: 1_000_000, key: "int", wrong: true},
-	{name: "The same, healthy, 1 ms of latency", rows: 1_000_000, key: "int", latency: true},
+	{name: "PostgreSQL, 46 million rows", rows: fullSize, key: "int"},
+	{name: "PostgreSQL, 46 million, wrong statistics", rows: fullSize, key: "int", wrong: true},
+	{name: "PostgreSQL, 46 million, 1 ms of latency", rows: fullSize, key: "int", latency: true},
 	{name: "PostgreSQL, 4.6 million, text keys", rows: 100_000, key: "text"},
 	{name: "PostgreSQL, 4.6 million, composite keys", rows: 100_000, key: "composite"},
 	{name: "MariaDB, 4.6 million", dialect: sqldb.MySQL, rows: 100_000, key: "int"},
@@ -40,7 +40,10 @@ var cases = []benchCase{
 func (c benchCase) table(n int) string { return fmt.Sprintf("%s_%d_%d", c.key, c.rows, n) }
 
 func (c benchCase) keys() []string {
-	return map[bool][]string{false: {"k"}, true: {"k", "j"}}[c.key == "composite"]
+	if c.key == "composite" {
+		return []string{"k", "j"}
+	}
+	return []string{"k"}
 }
 
 func each[T any](items []T, separator, format string) string {
@@ -73,7 +76,10 @@ func (c benchCase) build() (statements []string) {
 			sqldb.Postgres: "md5(g::text) FROM generate_series(1::bigint, %d) g", sqldb.MySQL: "md5(g) FROM (SELECT seq g FROM seq_1_to_%d) s",
 			sqldb.SQLite: "hex(randomblob(16)) FROM (WITH RECURSIVE s(g) AS (SELECT 1 UNION ALL SELECT g + 1 FROM s WHERE g < %d) SELECT g FROM s)",
 		}[c.dialect]
-		primary := map[bool]string{true: " PRIMARY KEY"}[n == 0 || c.dialect != sqldb.Postgres]
+		primary := " PRIMARY KEY"
+		if n > 0 && c.dialect == sqldb.Postgres {
+			primary = ""
+		}
 		statements = append(statements, fmt.Sprintf("CREATE TABLE %s (id integer%s, %s, note varchar(32))", c.table(n), primary, columns),
 			fmt.Sprintf("INSERT INTO %s SELECT g, %s, ", c.table(n), values)+fmt.Sprintf(numbers, rows))
 		if n > 0 {
@@ -87,11 +93,18 @@ func (c benchCase) build() (statements []string) {
 }
 
 func (c benchCase) statistics() (statements []string) {
+	distinct, analyse := "RESET (n_distinct)", "ANALYZE "
+	if c.wrong {
+		distinct = "SET (n_distinct = 300)"
+	}
+	if c.dialect == sqldb.MySQL {
+		analyse += "TABLE "
+	}
 	for n := 0; n <= secondaries; n++ {
 		if c.dialect == sqldb.Postgres && n > 0 {
-			statements = append(statements, fmt.Sprintf("ALTER TABLE %s ALTER k %s", c.table(n), map[bool]string{true: "SET (n_distinct = 300)", false: "RESET (n_distinct)"}[c.wrong]))
+			statements = append(statements, fmt.Sprintf("ALTER TABLE %s ALTER k %s", c.table(n), distinct))
 		}
-		statements = append(statements, map[bool]string{true: "ANALYZE TABLE ", false: "ANALYZE "}[c.dialect == sqldb.MySQL]+c.table(n))
+		statements = append(statements, analyse+c.table(n))
 	}
 	if c.dialect == sqldb.Postgres {
 		statements = append(statements, "CHECKPOINT", "SET jit = off")
@@ -101,7 +114,10 @@ func (c benchCase) statistics() (statements []string) {
 
 // nested is the one statement that gives the flow's result.
 func (c benchCase) nested() string {
-	object := map[bool]string{true: "json_build_object", false: "json_object"}[c.dialect == sqldb.Postgres]
+	object := "json_object"
+	if c.dialect == sqldb.Postgres {
+		object = "json_build_object"
+	}
 	columns := append(append([]string{"id"}, c.keys()...), "note")
 	item, members := object+"("+each(columns, ", ", "'%s', s.%[1]s")+")", each(columns, ", ", "'%s', p.%[1]s")
 	for n := 1; n <= secondaries; n++ {
@@ -123,7 +139,7 @@ func (c benchCase) inside(query, columns string) string {
 	return "SELECT sum(length(concat(" + columns + "))) FROM (" + query + ") q"
 }
 
-// variants begin with the one that the others are set against.
+// variants are the flat joins, the nested statement, the flow with no settings, and the flow as Pega runs it.
 func (c benchCase) variants(address string) (variants []*variant, err error) {
 	var joins []string
 	for n := 1; n <= secondaries; n++ {
@@ -132,14 +148,14 @@ func (c benchCase) variants(address string) (variants []*variant, err error) {
 	if c.latency {
 		address, err = delayed(address)
 	}
-	pega := &variant{name: "`lookup: in-list`, 250, one thread", address: address, settings: "lookup: in-list\nbatch_size: 250\nthreads: 1"}
+	pega := &variant{name: "in-list", address: address, settings: "lookup: in-list\nbatch_size: 250\nthreads: 1"}
 	if c.wrong {
-		pega.name, pega.share = pega.name+", extrapolated from 1,000 records", 100
+		pega.share = 100
 	}
 	return []*variant{
 		{name: "four flat joins in the server", sql: c.inside(strings.Join(joins, " UNION ALL "), "id, k, note")},
 		{name: "nested as JSON in the server", sql: c.inside(c.nested(), "line")},
-		{name: "**no settings**", address: address}, pega,
+		{name: "no settings", address: address}, pega,
 	}, err
 }
 

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Flow times `makespan flow run` beside the database's own joins, and prints a Markdown table.
+// Flow times `makespan flow run` beside the database's own joins.
 //
 //	go run ./bench/flow [-only REGEXP] [-runs N]
 //
@@ -15,14 +15,12 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
 
+	"makespan/bench/figures"
 	"makespan/internal/record"
 	"makespan/internal/sqldb"
 	"makespan/internal/sqldb/sqldbtest"
@@ -51,10 +49,10 @@ func (b *bench) run(only *regexp.Regexp) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.folder)
-	if output, err := exec.Command("go", "build", "-o", b.folder, "makespan/cmd/makespan").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
+	if err := figures.Build(b.folder); err != nil {
+		return err
 	}
-	fmt.Println("| Case | Variant | Time | Memory | Against the flat joins |\n|---|---|--:|--:|--:|")
+	figures.Section("Flows")
 	for _, c := range cases {
 		if !only.MatchString(c.name) {
 			continue
@@ -90,9 +88,7 @@ type variant struct {
 	peakKB int64
 }
 
-func (v *variant) median() time.Duration {
-	return slices.Sorted(slices.Values(v.times))[len(v.times)/2]
-}
+func (v *variant) median() time.Duration { return figures.Median(v.times) }
 
 func (b *bench) measure(c benchCase) error {
 	ctx := context.Background()
@@ -143,15 +139,28 @@ func (b *bench) measure(c benchCase) error {
 	if err != nil {
 		return err
 	}
-	for _, v := range variants {
-		memory := ""
-		if v.peakKB > 0 {
-			memory = fmt.Sprint(v.peakKB>>10, " MB")
-		}
-		fmt.Printf("| %s | %s | %.2f s | %s | %.2f |\n", c.name, v.name, v.median().Seconds(), memory, v.median().Seconds()/variants[0].median().Seconds())
-		c.name = ""
-	}
+	c.print(variants[0].median(), variants[1].median(), variants[2], variants[3])
 	return nil
+}
+
+func (c benchCase) print(flat, nested time.Duration, ours, inList *variant) {
+	took := ours.median()
+	row := figures.Row{
+		Case: c.name, Ours: figures.Time(took), PeakKB: ours.peakKB, TimesAsFast: nested.Seconds() / took.Seconds(),
+		Beside:  fmt.Sprintf("nested in the server: %s; flat: %s", figures.Time(nested), figures.Time(flat)),
+		Targets: []figures.Target{{Text: "twice", Met: nested >= 2*took}},
+	}
+	if c.rows == fullSize && !c.latency {
+		against := took.Seconds() / flat.Seconds()
+		row.Targets = append(row.Targets, figures.Target{Text: fmt.Sprintf("1.5 times flat (%.2f)", against), Met: against <= 1.5}, figures.UnderMB(200, ours.peakKB))
+	}
+	row.Print()
+	row = figures.Row{Case: "… against IN lists", Beside: "250 keys on one thread: " + figures.Time(inList.median()), TimesAsFast: inList.median().Seconds() / took.Seconds()}
+	if c.wrong {
+		row.Beside += ", extrapolated"
+		row.Targets = []figures.Target{{Text: "100 times", Met: row.TimesAsFast >= 100}}
+	}
+	row.Print()
 }
 
 // flow runs the program, and checks that it writes what the server's own nested statement gives.
@@ -168,15 +177,9 @@ func (b *bench) flow(c benchCase, v *variant, want []byte) error {
 	if err := os.WriteFile(filepath.Join(b.folder, "flow.yaml"), []byte(text), 0o600); err != nil {
 		return err
 	}
-	// GNU time gives the program's own peak. One read here would start from this process's.
-	command := exec.Command("/usr/bin/time", "-f", "%M", "-o", "peak", "./makespan", "flow", "run", "flow.yaml")
-	command.Dir, command.Stderr, command.SysProcAttr = b.folder, os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	began := time.Now()
-	err := command.Run()
+	peakKB, err := figures.Shell(b.folder, "./makespan flow run flow.yaml")
 	v.times = append(v.times, time.Since(began)*time.Duration(max(v.share, 1)))
-	var peakKB int64
-	peak, _ := os.ReadFile(filepath.Join(b.folder, "peak"))
-	_, _ = fmt.Sscan(string(peak), &peakKB)
 	v.peakKB = max(v.peakKB, peakKB)
 	if got, _ := os.ReadFile(filepath.Join(b.folder, "out.jsonl")); err == nil && !bytes.Equal(got, want) {
 		return fmt.Errorf("%s wrote another result:\n%.400s\n%.400s", v.name, got, want)

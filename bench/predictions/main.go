@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"makespan/bench/figures"
 	"makespan/internal/app"
 	"makespan/internal/simulate"
 	"makespan/internal/source"
@@ -26,7 +27,7 @@ import (
 var (
 	only    = flag.String("only", "", "measure only the cases whose names match this `regexp`")
 	seed    = flag.Uint64("seed", 300, "seed of the first random graph")
-	folder  = flag.String("folder", ".cache/bench", "where the runs under make are kept")
+	folder  = flag.String("folder", figures.Inputs, "where the runs under make are kept")
 	verbose = flag.Bool("v", false, "print every prediction")
 )
 
@@ -93,15 +94,8 @@ func (t *tally) String() string {
 	return text + fmt.Sprintf("%d | %.0f%%", t.held, 100*median(t.widths))
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
-}
-
 func read(path string) []*timeline.Run {
-	return must(app.Select(context.Background(), app.Files([]string{path}, nil, source.Options{}), app.Selection{}, true))
+	return figures.Must(app.Select(context.Background(), app.Files([]string{path}, nil, source.Options{}), app.Selection{}, true))
 }
 
 func sample(path string) string {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"makespan/bench/figures"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
@@ -99,7 +100,7 @@ func underMake(t *tally, w workload, given int, withheld bool) {
 				if (first == second) != (given == 1) {
 					continue
 				}
-				model := must(simulate.Calibrate(runs[second], []*timeline.Run{runs[first]}, simulate.Options{}))
+				model := figures.Must(simulate.Calibrate(runs[second], []*timeline.Run{runs[first]}, simulate.Options{}))
 				for _, to := range slices.DeleteFunc(slices.Clone(w.threads), func(threads int) bool { return threads == first || threads == second }) {
 					t.add(fmt.Sprint("graph ", graph, " from ", first, second, " to ", to), model.Predict(simulate.Scenario{Threads: to}), runs[to].Elapsed(), runs[to].Elapsed())
 				}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"makespan/bench/figures"
 	"makespan/internal/simulate"
 	"makespan/internal/timeline"
 )
@@ -18,7 +19,7 @@ func airflowPools(t *tally) {
 		runs[pool] = read(sample(fmt.Sprint("airflow/nightly_a-pool", pool)))[0]
 	}
 	for from, run := range runs {
-		model := must(simulate.Calibrate(run, nil, simulate.Options{Threads: from}))
+		model := figures.Must(simulate.Calibrate(run, nil, simulate.Options{Threads: from}))
 		for to, truth := range runs {
 			if to != from {
 				t.add(fmt.Sprint("pool ", from, " to ", to), model.Predict(simulate.Scenario{Threads: to}), truth.Elapsed(), truth.Elapsed())
@@ -28,7 +29,7 @@ func airflowPools(t *tally) {
 }
 
 func addReplay(t *tally, run *timeline.Run, others []*timeline.Run) {
-	m := must(simulate.Calibrate(run, others, simulate.Options{}))
+	m := figures.Must(simulate.Calibrate(run, others, simulate.Options{}))
 	if len(m.Colliding) > 0 {
 		t.notes = append(t.notes, fmt.Sprintf("%+.1f%%", 100*float64(m.LastReplayed-m.LastObserved)/float64(m.LastObserved)))
 	}
@@ -53,14 +54,14 @@ func matillionReplays(t *tally, ids ...string) {
 }
 
 func bestOrders() {
-	bounds := must(os.Open(sample("graphs/stg-bounds.csv")))
+	bounds := figures.Must(os.Open(sample("graphs/stg-bounds.csv")))
 	defer bounds.Close()
-	rows := must(csv.NewReader(bounds).ReadAll())[1:]
+	rows := figures.Must(csv.NewReader(bounds).ReadAll())[1:]
 	var worse, above, better, optimal int
 	for _, row := range rows {
-		model := must(simulate.Calibrate(read(sample("graphs/stg/" + row[0] + ".csv"))[0], nil, simulate.Options{}))
-		got := int(model.Predict(simulate.Scenario{Threads: must(strconv.Atoi(row[1])), BestOrder: true}).Elapsed / timeline.Minute)
-		bound, longestFirst := must(strconv.Atoi(row[2])), must(strconv.Atoi(row[3]))
+		model := figures.Must(simulate.Calibrate(read(sample("graphs/stg/" + row[0] + ".csv"))[0], nil, simulate.Options{}))
+		got := int(model.Predict(simulate.Scenario{Threads: figures.Must(strconv.Atoi(row[1])), BestOrder: true}).Elapsed / timeline.Minute)
+		bound, longestFirst := figures.Must(strconv.Atoi(row[2])), figures.Must(strconv.Atoi(row[3]))
 		count := func(tally *int, holds bool) {
 			if holds {
 				*tally++
@@ -71,6 +72,7 @@ func bestOrders() {
 		count(&better, got < longestFirst)
 		count(&optimal, longestFirst > bound && got == bound)
 	}
-	fmt.Printf("\nOf %d Standard Task Graph cases, the best order is worse than longest path first in %d. Of the %d where that is above the lower bound, it is better in %d and reaches the bound in %d.\n",
+	fmt.Println("\n| Standard Task Graph cases | Best order is worse than longest path first | That is above the lower bound | Best order is better | and reaches the bound |")
+	fmt.Printf("|--:|--:|--:|--:|--:|\n| %d | %d | %d | %d | %d |\n",
 		len(rows), worse, above, better, optimal)
 }

@@ -27,32 +27,31 @@ func main() {
 	for range *count {
 		jobs = append(jobs, synthetic.NewJob(random))
 	}
-	fmt.Println("| Rule | Noise | Runs judged | Quiet | Doubled runs caught | False alarms |\n|---|---|--:|--:|--:|--:|")
+	fmt.Println("| Rule | Noise | Doubled runs caught | False alarms |\n|---|---|--:|--:|")
 	for _, r := range []struct {
 		name string
 		rule synthetic.Rule
-	}{{"`slow`", synthetic.Learnt}, {"Mean + 3 deviations", threeDeviations}, {"Oracle", oracle}} {
+	}{{"`slow`", synthetic.Learnt}, {"Mean plus three deviations", threeDeviations}, {"An oracle that knows each run's true mean and noise", oracle}} {
 		var all synthetic.Score
 		var bands [4]synthetic.Score
 		for _, job := range jobs {
 			bands[min(3, int((job.Noise-0.1)/0.025))].Add(job, r.rule)
 		}
 		for i, band := range bands {
-			printRow(r.name, fmt.Sprintf("%g to %g%%", 10+2.5*float64(i), 12.5+2.5*float64(i)), band)
+			if r.name == "`slow`" {
+				printRow(r.name, fmt.Sprintf("%g to %g%%", 10+2.5*float64(i), 12.5+2.5*float64(i)), band)
+			}
 			all.Judged += band.Judged
 			all.Quiet += band.Quiet
 			all.Caught += band.Caught
 			all.FalseAlarms += band.FalseAlarms
 		}
-		printRow(r.name, "**all**", all)
+		printRow(r.name, "all", all)
 	}
-	fmt.Println("\nEach run is judged from the runs before it, as it was and doubled. Shares are of the runs judged.")
-	fmt.Println("Planted outliers stay in the history. They are truly slow, so they are neither hits nor false alarms.")
-	fmt.Println("The oracle knows each run's true expected length and noise.")
 }
 
 func printRow(rule, noise string, s synthetic.Score) {
-	fmt.Printf("| %s | %s | %d | %d | %.2f%% | %.3f%% |\n", rule, noise, s.Judged, s.Quiet, s.Share(s.Caught), s.Share(s.FalseAlarms))
+	fmt.Printf("| %s | %s | %.1f%% | %.2f%% |\n", rule, noise, s.Share(s.Caught), s.Share(s.FalseAlarms))
 }
 
 // threeDeviations uses all earlier runs, and is quiet for as long as the learnt rule.

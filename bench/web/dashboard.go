@@ -10,6 +10,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,6 +19,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"makespan/bench/figures"
 )
 
 const readers, syncedRuns = 50, 1000
@@ -46,17 +49,15 @@ func (b bench) writeRuns(path string, count int) error {
 	return os.WriteFile(path, fmt.Appendf(nil, "[%s]", bytes.Join(runs, []byte(","))), 0o600) //nolint:gosec // It is in our own folder.
 }
 
-// prepare copies the store, and gives each of its ten sources a run an hour for the last day.
+// prepare gives ten sources a run an hour for the last day, in a new store and in a copy of the big one.
 func (b bench) prepare() error {
-	store, err := os.ReadFile(filepath.Join(b.inputs, bigStore))
-	if err != nil {
-		return err
-	}
-	err = errors.Join(os.WriteFile(b.path("store.db"), store, 0o600), //nolint:gosec // It is in our own folder.
+	err := errors.Join(finish(exec.Command("cp", filepath.Join(b.inputs, bigStore), b.path("store.db"))),
 		b.writeRuns(b.path("day.json"), 24), b.writeRuns(b.path("new.json"), syncedRuns),
 		os.WriteFile(b.path("sync.yaml"), fmt.Appendf(nil, "sources: {drop: {type: files, path: %q}}", b.path("new.json")), 0o600))
-	for n := 1; n <= 10 && err == nil; n++ {
-		err = finish(b.makespan("import", "--store", b.path("store.db"), "--source", fmt.Sprint("s", n), b.path("day.json")))
+	for _, store := range []string{"small.db", "store.db"} {
+		for n := 1; n <= 10 && err == nil; n++ {
+			err = finish(b.makespan("import", "--store", b.path(store), "--source", fmt.Sprint("s", n), b.path("day.json")))
+		}
 	}
 	return err
 }
@@ -76,50 +77,49 @@ func get(address string) (string, error) {
 	return string(body), err
 }
 
+func (b bench) serve(store string) (site string, stop func()) {
+	server := b.makespan("serve", "--store", b.path(store), "--listen", "127.0.0.1:0", "--every", "never")
+	said := bufio.NewReader(figures.Must(server.StderrPipe()))
+	figures.Check(server.Start())
+	line, _ := said.ReadString('\n')
+	site, started := strings.CutPrefix(strings.TrimSpace(line), "The dashboard is at ")
+	if !started {
+		panic(line)
+	}
+	go func() { _, _ = io.Copy(os.Stderr, said) }()
+	return site, func() { _, _ = server.Process.Kill(), server.Wait() }
+}
+
+func timesOf(address string) (times []time.Duration) {
+	for range 11 {
+		began := time.Now()
+		figures.Must(get(address))
+		times = append(times, time.Since(began))
+	}
+	return times
+}
+
 func (b bench) dashboard() error {
 	if err := b.prepare(); err != nil {
 		return err
 	}
-	server := b.makespan("serve", "--store", b.path("store.db"), "--listen", "127.0.0.1:0", "--every", "never")
-	stderr, err := server.StderrPipe()
-	if err != nil {
-		return err
-	} else if err := server.Start(); err != nil {
-		return err
-	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
-	said := bufio.NewReader(stderr)
-	line, _ := said.ReadString('\n')
-	site, started := strings.CutPrefix(strings.TrimSpace(line), "The dashboard is at ")
-	if !started {
-		return errors.New(line)
-	}
-	go func() { _, _ = io.Copy(os.Stderr, said) }()
-
-	jobs, err := get(site + "/jobs")
-	if err != nil {
-		return err
-	}
+	small, stop := b.serve("small.db")
+	defer stop()
+	site, stop := b.serve("store.db")
+	defer stop()
 	const run = "?source=s7&run=100022"
+	job := html.UnescapeString(regexp.MustCompile(`/job\?key=\w+`).FindString(figures.Must(get(site + "/jobs"))))
 	pages := []string{
-		"/", "/night?date=" + time.Now().UTC().Format(time.DateOnly), "/jobs", html.UnescapeString(regexp.MustCompile(`/job\?key=\w+`).FindString(jobs)),
+		"/", "/night?date=" + time.Now().UTC().Format(time.DateOnly), "/jobs", job,
 		"/run" + run, "/diff" + run, "/whatif" + run, "/failures", "/failures?days=3660", "/alerts", "/batch", "/metrics",
 	}
 	for _, page := range pages {
-		var times []time.Duration
-		for range 11 {
-			began := time.Now()
-			if _, err := get(site + page); err != nil {
-				return err
-			}
-			times = append(times, time.Since(began))
-		}
-		first := times[0]
-		slices.Sort(times)
+		times, name := timesOf(site+page), page
 		if !strings.Contains(page, "days") {
-			page, _, _ = strings.Cut(page, "?")
+			name, _, _ = strings.Cut(page, "?")
 		}
-		row("`"+page+"`, 10 million tasks stored: median (first)", fmt.Sprintf("%.1f ms (%.1f)", 1000*times[len(times)/2].Seconds(), 1000*first.Seconds()), "100 ms")
+		row("`"+name+"`, 10 million tasks stored (120,000)", fmt.Sprintf("%s (%s)", figures.Time(figures.Median(times)), figures.Time(figures.Median(timesOf(small+page)))),
+			figures.Within(100*time.Millisecond, slices.Max(times)))
 	}
 	return b.readDuringSync(site, pages)
 }
@@ -146,6 +146,7 @@ func (b bench) readDuringSync(site string, pages []string) error {
 	if _, err := get(fmt.Sprint(site, "/run?source=drop&run=", 100_000+syncedRuns-1)); err != nil {
 		return fmt.Errorf("the sync did not store its runs: %w", err)
 	}
-	row(fmt.Sprintf("%d readers while a sync stores %d runs", readers, syncedRuns), fmt.Sprintf("%d errors in %d requests", faults.Load(), requests.Load()), "none")
+	row(fmt.Sprintf("%d readers while a sync stores %d runs", readers, syncedRuns), fmt.Sprintf("%d errors in %d requests", faults.Load(), requests.Load()),
+		figures.Target{Text: "no error", Met: faults.Load() == 0})
 	return nil
 }

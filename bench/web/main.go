@@ -1,6 +1,6 @@
-// Command web measures the HTML report and the dashboard at scale, and prints a Markdown table.
+// Command web measures the HTML report and the dashboard at scale.
 //
-// Its inputs are those that `go run ./bench` makes and keeps.
+// Its inputs are those that bench/commands makes and keeps.
 package main
 
 import (
@@ -15,16 +15,16 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"makespan/bench/figures"
 	"makespan/internal/web/chromium"
 )
 
 type bench struct{ inputs, scratch string }
 
 func main() {
-	folder := flag.String("folder", ".cache/bench", "`folder` in which go run ./bench has left its inputs")
 	only := flag.String("only", "", "measure one `part`: report or dashboard")
 	flag.Parse()
-	if err := run(*folder, *only); err != nil {
+	if err := run(figures.Inputs, *only); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -32,7 +32,7 @@ func main() {
 func run(folder, only string) error {
 	for _, name := range []string{bigRun, smallRun, bigStore} {
 		if _, err := os.Stat(filepath.Join(folder, name)); err != nil {
-			return fmt.Errorf("%w; go run ./bench makes it, and -folder says where", err)
+			return fmt.Errorf("%w; go run ./bench commands makes it", err)
 		}
 	}
 	scratch, err := os.MkdirTemp("", "makespan-bench-web")
@@ -41,10 +41,10 @@ func run(folder, only string) error {
 	}
 	defer os.RemoveAll(scratch)
 	b := bench{folder, scratch}
-	if err := finish(exec.Command("go", "build", "-o", b.path("makespan"), "makespan/cmd/makespan")); err != nil {
+	if err := figures.Build(scratch); err != nil {
 		return err
 	}
-	fmt.Println("| Measure | Result | Target |\n|---|--:|--:|")
+	figures.Section("Reports and pages")
 	if only != "dashboard" {
 		err = b.report()
 	}
@@ -67,7 +67,9 @@ func finish(command *exec.Cmd) error {
 	return nil
 }
 
-func row(measure, result, target string) { fmt.Printf("| %s | %s | %s |\n", measure, result, target) }
+func row(name, ours string, target figures.Target) {
+	figures.Row{Case: name, Ours: ours, Targets: []figures.Target{target}}.Print()
+}
 
 // panning presses keys, then pans at each frame for two seconds, and gives the frames a second that showed a new view.
 const panning = `(async (keys) => {
@@ -96,7 +98,7 @@ func (b bench) report() error {
 	if err != nil {
 		return err
 	}
-	row("Report of 499,001 tasks: size", fmt.Sprintf("%.2f MB", float64(file.Size())/1e6), "15 MB")
+	row("Report of 499,001 tasks: size", fmt.Sprintf("%.2f MB", float64(file.Size())/1e6), figures.Target{Text: "15 MB", Met: file.Size() < 15e6})
 	tab, stop, err := chromium.Start(context.Background())
 	if err != nil {
 		return err
@@ -106,14 +108,15 @@ func (b bench) report() error {
 	if err := chromedp.Do(tab, chromedp.Navigate("file://"+path), chromedp.Poll[chromedp.Void](`document.querySelector("figure[data-view]") !== null`)); err != nil {
 		return err
 	}
-	row("Time until its timeline is drawn", fmt.Sprintf("%.2f s", time.Since(began).Seconds()), "2 s")
+	took := time.Since(began)
+	row("… until its timeline is drawn", figures.Time(took), figures.Within(2*time.Second, took))
 	// The whole run has nowhere to pan to, so zoomed out is half of it.
 	for _, zoom := range [][2]string{{"half the run", "0+"}, {"a thousandth of the run", "0++++++++++"}} {
 		rate, err := chromedp.Run(tab, chromedp.Evaluate[float64](fmt.Sprintf(panning, zoom[1]), chromedp.EvalAwaitPromise))
 		if err != nil {
 			return err
 		}
-		row("Panning, showing "+zoom[0], fmt.Sprintf("%.0f frames/s", rate), "30")
+		row("… frames a second, panning "+zoom[0], fmt.Sprintf("%.0f", rate), figures.Target{Text: "30", Met: rate >= 30})
 	}
 	return nil
 }

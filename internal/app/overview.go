@@ -119,7 +119,11 @@ func (o *Overview) sort(s *history.Session, m *report.Morning, records []*histor
 		switch {
 		case r.State.Faulty() && !listed[r.Job]:
 			listed[r.Job] = true
-			add(map[bool]*[]report.Sighting{true: &m.Recovered, false: &m.Failed}[succeeded[r.Job]], causeOf(s, r))
+			if succeeded[r.Job] {
+				add(&m.Recovered, causeOf(s, r))
+			} else {
+				add(&m.Failed, causeOf(s, r))
+			}
 		case r.State == timeline.Skipped && !succeeded[r.Job] && r.Due.Known() && !listed[r.Job]:
 			listed[r.Job] = true
 			add(&m.Late, r.Message)

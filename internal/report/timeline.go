@@ -68,7 +68,10 @@ func (b *bars) nameOf(name string) int {
 func (b *bars) add(parent, name int, from, to timeline.Instant, flags int) int {
 	index := len(b.Up)
 	b.Start, b.Length, b.last = append(b.Start, from.Sub(b.last)), append(b.Length, max(0, to.Sub(from))), from
-	b.Up, b.Name, b.Flags = append(b.Up, map[bool]int{true: index - parent}[parent >= 0]), append(b.Name, name), append(b.Flags, flags)
+	if parent < 0 {
+		parent = index
+	}
+	b.Up, b.Name, b.Flags = append(b.Up, index-parent), append(b.Name, name), append(b.Flags, flags)
 	return index
 }
 
@@ -144,7 +147,11 @@ func (p *page) runTimeline(explained *profile.Profile) {
 	if !p.HTML {
 		return
 	}
-	p.heading("Timeline", "from "+phrase.Clock(explained.Start, p.Zone)+map[bool]string{true: "; the critical path is inferred"}[explained.CriticalPath.Inferred])
+	remark := "from " + phrase.Clock(explained.Start, p.Zone)
+	if explained.CriticalPath.Inferred {
+		remark += "; the critical path is inferred"
+	}
+	p.heading("Timeline", remark)
 	b := newBars(explained.Start, explained.Elapsed)
 	barOf := b.addTasks(-1, explained.Run)
 	for stretch := range explained.Path {
@@ -203,7 +210,11 @@ func (p *page) nightTimeline(runs []*timeline.Run, since, until timeline.Instant
 	for _, source := range slices.Sorted(maps.Keys(sources)) {
 		group := b.add(-1, b.nameOf("Jobs of "+source), since, until, 0)
 		for _, run := range slices.SortedStableFunc(slices.Values(sources[source]), func(x, y *timeline.Run) int { return cmp.Compare(x.Start, y.Start) }) {
-			bar := b.add(group, b.nameOf(phrase.Job(run.Job)), run.Start, run.Horizon(), flagsOf(run.State)|map[bool]int{true: barCounted, false: barFolded}[len(run.Tasks) == 0])
+			kind := barFolded
+			if len(run.Tasks) == 0 {
+				kind = barCounted
+			}
+			bar := b.add(group, b.nameOf(phrase.Job(run.Job)), run.Start, run.Horizon(), flagsOf(run.State)|kind)
 			if b.addTasks(bar, run); link != nil {
 				b.Links[bar] = link(&run.Header)
 			}

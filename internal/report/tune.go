@@ -72,7 +72,10 @@ func (out *tunePage) lookup(l *tune.Lookup) {
 	out.heading(fmt.Sprint("Step ", l.Step), fmt.Sprintf("%s by %s; %s; keys from %s", l.Table, phrase.List(l.Columns), rowsFigure(l.TableRows), l.KeysFrom))
 	var rows [][]string
 	for _, t := range l.Timings {
-		row := []string{phrase.Number(t.BatchSize), map[bool]string{false: "index", true: "scan"}[t.Scans], "not timed", ""}
+		row := []string{phrase.Number(t.BatchSize), "index", "not timed", ""}
+		if t.Scans {
+			row[1] = "scan"
+		}
 		if t.PerRecord != nil {
 			row[2] = fmt.Sprintf("%.1f", t.PerRecord.Value)
 		}

@@ -77,8 +77,12 @@ func startPostgres() (*server, error) {
 	if output, err := s.command(initdb, "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w\n%s", err, output)
 	}
+	// Unlike a flag, this can be overridden by a benchmark.
+	if err := s.command("sh", "-c", "echo fsync = off >> data/postgresql.conf").Run(); err != nil {
+		return nil, err
+	}
 	s.again = func() error {
-		command := s.command(filepath.Join(filepath.Dir(initdb), "postgres"), "-D", "data", "-h", "127.0.0.1", "-p", fmt.Sprint(s.port), "-k", "", "-F", "-N", "300")
+		command := s.command(filepath.Join(filepath.Dir(initdb), "postgres"), "-D", "data", "-h", "127.0.0.1", "-p", fmt.Sprint(s.port), "-k", "", "-N", "300")
 		return s.start(command, syscall.SIGQUIT, "pgx", postgresURL(s.port, "postgres"))
 	}
 	return s, s.again()

@@ -22,7 +22,7 @@ func dbtCases() []comparison {
 	)
 	return []comparison{
 		{name: "dbt, a build of 100 nodes (1 MB manifest) in full", input: dbtTarget(100), ours: full, theirs: duckdb},
-		{name: "dbt, a build of 10,000 nodes (100 MB manifest) in full", input: dbtTarget(10_000), ours: full, theirs: duckdb},
+		{name: "dbt, a build of 10,000 nodes (100 MB manifest) in full", input: dbtTarget(10_000), ours: full, theirs: duckdb, within: time.Second},
 	}
 }
 

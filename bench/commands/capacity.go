@@ -11,16 +11,19 @@ import (
 )
 
 func capacityCases() []comparison {
+	day := func(tasks int) input {
+		return written(fmt.Sprintf("capacity-%d.csv", tasks), func(w io.Writer) { writeCrowdedDay(w, tasks) })
+	}
 	return []comparison{{
-		name:  "`capacity`, 500 jobs and 100,000 tasks on 6 servers",
-		input: written("capacity-day.csv", writeCrowdedDay), ours: `makespan capacity "$INPUT"`,
+		name:  "`capacity`, 6 servers, 500 jobs and 100,000 tasks (10,000)",
+		input: day(200), small: new(day(20)), ours: `makespan capacity "$INPUT"`, within: 10 * time.Second,
 	}}
 }
 
-// writeCrowdedDay writes a day of jobs of 200 tasks on six servers of 8 threads, each with its own group.
-// Two of the groups have far more than their share.
-func writeCrowdedDay(w io.Writer) {
-	const layout, jobs, tasks = "2006-01-02 15:04:05.000", 500, 200
+// writeCrowdedDay writes a day of jobs, with the same work however many tasks each has, on six servers of 8 threads.
+// Each has its own group, and two of the groups have far more than their share.
+func writeCrowdedDay(w io.Writer, tasks int) {
+	const layout, jobs = "2006-01-02 15:04:05.000", 500
 	random := rand.New(rand.NewPCG(9, 10))
 	var free [6][8]time.Duration
 	fmt.Fprintln(w, "BATCHJOBHISTORYID,BATCHJOBID,BatchCaption,TaskCaption,STATUS,SERVERID,GROUPID,ORIGSTARTDATETIME,STARTDATETIME,ENDDATETIME")
@@ -30,7 +33,7 @@ func writeCrowdedDay(w io.Writer) {
 			threads := free[server][:]
 			thread := slices.Index(threads, slices.Min(threads))
 			start := max(due, threads[thread])
-			threads[thread] = start + time.Duration(1000+random.IntN(36_000))*time.Millisecond
+			threads[thread] = start + time.Duration((1000+random.IntN(36_000))*200/tasks)*time.Millisecond
 			fmt.Fprintf(w, "%d,%d,Job %d,Task %d,4,AOS%d,G%d,%s,%s,%s\n", job+1, job+1, job, task, server, server,
 				firstNight.Add(due).Format(layout), firstNight.Add(start).Format(layout), firstNight.Add(threads[thread]).Format(layout))
 		}

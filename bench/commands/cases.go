@@ -12,7 +12,7 @@ import (
 )
 
 func comparisons() []comparison {
-	return slices.Concat(matillionCases(), tableCases(), dbtCases(), airflowCases(), historyCases(), alertCases(), capacityCases())
+	return slices.Concat(matillionCases(), tableCases(), dbtCases(), airflowCases(), historyCases(), alertCases(), capacityCases(), exampleCases())
 }
 
 // written is an input of our own making.

@@ -9,6 +9,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
+	"time"
+
+	"makespan/bench/figures"
 )
 
 // grown is a history grown from the real sample by the tool that comes with the samples.
@@ -17,7 +20,7 @@ func grown(arguments string) input {
 		if os.Getenv("MAKESPAN_SAMPLES") == "" {
 			return errors.New("this case needs MAKESPAN_SAMPLES; choose others with -only")
 		}
-		_, err := shell(".", `python3 "$MAKESPAN_SAMPLES/../tools/matillion-history" `+arguments+` > "$OUTPUT"`, "OUTPUT="+path)
+		_, err := figures.Shell(".", `python3 "$MAKESPAN_SAMPLES/../tools/matillion-history" `+arguments+` > "$OUTPUT"`, "OUTPUT="+path)
 		return err
 	}}
 }
@@ -28,21 +31,21 @@ func matillionCases() []comparison {
 		full    = `makespan profile "$INPUT"`
 		duckdb  = `HISTORY="$INPUT" duckdb -json < "$MAKESPAN_SAMPLES/../tools/profile.duckdb.sql"`
 	)
+	usual, huge := grown("--runs 1"), grown("--runs 1 --loops 1000")
 	cases := []comparison{
-		{name: "Matillion, 2,000 runs (996,000 tasks), `--all`", input: grown("--runs 2000"), ours: summary, theirs: duckdb},
+		{name: "Matillion, 2,000 runs (996,000 tasks), `--all`", input: grown("--runs 2000"), ours: summary, theirs: duckdb, underMB: 100},
 		{name: "Matillion, the latest of those runs in full", input: grown("--runs 2000"), ours: full, theirs: duckdb},
-		{name: "Matillion, one run of 499,001 tasks in full", input: grown("--runs 1 --loops 1000"), ours: full, theirs: duckdb},
-		{name: "`whatif`, the curve for that run", input: grown("--runs 1 --loops 1000"), ours: `makespan whatif "$INPUT"`},
-		{name: "Matillion, one run of 498 tasks in full", input: grown("--runs 1"), ours: full, theirs: duckdb},
+		{name: "Matillion, one run of 499,001 tasks in full", input: huge, ours: full, theirs: duckdb, underMB: 250},
+		{name: "Matillion, one run of 498 tasks in full", input: usual, ours: full, theirs: duckdb, within: 30 * time.Millisecond},
+		{name: "`profile -o report.html`, 499,001 tasks (498)", input: huge, small: &usual, ours: full + " -o report.html"},
+		{name: "`whatif`, the curve for 499,001 tasks (498)", input: huge, small: &usual, ours: `makespan whatif "$INPUT"`},
+		{name: "`diff` in a file of 2,000 runs (20)", input: grown("--runs 2000"), small: new(grown("--runs 20")), ours: `makespan diff "$INPUT"`},
 	}
 	for _, shape := range []string{"wide", "deep", "chained"} {
-		for _, tasks := range []int{100_000, 1_000_000} {
-			cases = append(cases, comparison{
-				name:  fmt.Sprintf("Matillion, %s run of %s tasks in full", shape, thousands(tasks)),
-				input: written(fmt.Sprintf("matillion-%s-%d.json", shape, tasks), func(w io.Writer) { writeShape(w, shape, tasks) }),
-				ours:  full,
-			})
+		of := func(tasks int) input {
+			return written(fmt.Sprintf("matillion-%s-%d.json", shape, tasks), func(w io.Writer) { writeShape(w, shape, tasks) })
 		}
+		cases = append(cases, comparison{name: "Matillion, a " + shape + " run of 1,000,000 tasks (100,000) in full", input: of(1_000_000), small: new(of(100_000)), ours: full})
 	}
 	return cases
 }

@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"makespan/bench/figures"
 )
 
 const (
@@ -29,8 +31,8 @@ func alertCases() []comparison {
 	}
 	const tonight, sync = `cp -p "$INPUT/tonight.csv" drop`, "cd alerts && makespan sync"
 	cases := []comparison{
-		{name: "nothing new", reset: restore("judged.db", tonight+" && makespan sync"), ours: sync},
-		{name: "a new run of each", reset: restore("judged.db", tonight), ours: sync},
+		{name: "nothing new", reset: restore("judged.db", tonight+" && makespan sync"), ours: sync, within: time.Second},
+		{name: "a new run of each", reset: restore("judged.db", tonight), ours: sync, within: time.Second},
 		{name: "a new run of each, but no channel", reset: restore("judged.db", tonight), ours: sync + " --config quiet.yaml"},
 		{name: "the first after `import`", reset: restore("imported.db", tonight), ours: sync},
 	}
@@ -52,7 +54,7 @@ func alertEstate(now time.Time) input {
 		// A source's place in its files holds only for the same folder, so this is made where it is timed.
 		folder := filepath.Dir(path)
 		work := filepath.Join(folder, "alerts")
-		if _, err := shell(folder, "rm -rf alerts alerts-????-??-??T* && mkdir -p alerts/drop"); err != nil {
+		if _, err := figures.Shell(folder, "rm -rf alerts alerts-????-??-??T* && mkdir -p alerts/drop"); err != nil {
 			return err
 		}
 		nights := func(name string, jobs, first, last int) error {
@@ -62,7 +64,7 @@ func alertEstate(now time.Time) input {
 			if err := nights("month.csv", alertJobs, first, min(first+29, -1)); err != nil {
 				return err
 			}
-			if _, err := shell(work, "makespan import --source batch month.csv && rm month.csv"); err != nil {
+			if _, err := figures.Shell(work, "makespan import --source batch month.csv && rm month.csv"); err != nil {
 				return err
 			}
 		}
@@ -85,7 +87,7 @@ alerts:
 		); err != nil {
 			return err
 		}
-		_, err := shell(work, `touch -d '1 hour ago' tonight.csv drop/last.csv && cp makespan.db imported.db &&
+		_, err := figures.Shell(work, `touch -d '1 hour ago' tonight.csv drop/last.csv && cp makespan.db imported.db &&
 			makespan sync --config earlier.yaml && mv makespan.db judged.db`)
 		if err != nil {
 			return err

@@ -30,8 +30,12 @@ func tableCases() []comparison {
 					if moment, ok := cell.(time.Time); ok {
 						cell = moment.Format("2006-01-02 15:04:05.000")
 					}
-					fmt.Fprint(w, cell, map[bool]string{false: ",", true: "\n"}[i == len(cells)-1])
+					if i > 0 {
+						fmt.Fprint(w, ",")
+					}
+					fmt.Fprint(w, cell)
 				}
+				fmt.Fprintln(w)
 			})
 		})
 	}
@@ -43,8 +47,7 @@ func tableCases() []comparison {
 		{name: "CSV, 1,000,000 rows with as many names, in full", input: csv(1, 1_000_000, 1_000_000), ours: full, theirs: duckdb},
 		{name: "Dynamics CSV, a night of 1,000 rows", input: export(1000), ours: night, theirs: duckdbNight},
 		{name: "Dynamics CSV, 1,000,000 rows as one window", input: export(1_000_000), ours: night, theirs: duckdbNight},
-		{name: "Dynamics workbook, a night of 1,000 rows", input: workbook(1000), ours: night},
-		{name: "Dynamics workbook, 100,000 rows as one window", input: workbook(100_000), ours: night},
+		{name: "Dynamics workbook, 100,000 rows (1,000) as one window", input: workbook(100_000), small: new(workbook(1000)), ours: night},
 	}
 }
 
