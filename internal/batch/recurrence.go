@@ -3,7 +3,6 @@ package batch
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -19,20 +18,11 @@ type Recurrence struct {
 	spec *cron.SpecSchedule
 }
 
-var cronParser = cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
-
 // NewRecurrence reads a cron expression, which may have seconds first.
 func NewRecurrence(text string, zone *time.Location) (*Recurrence, error) {
-	if strings.Contains(text, "TZ=") {
-		return nil, errors.New("give its zone as timezone")
-	}
-	parsed, err := cronParser.Parse(text)
+	spec, err := parseCron(text)
 	if err != nil {
 		return nil, err
-	}
-	spec, ok := parsed.(*cron.SpecSchedule)
-	if !ok {
-		return nil, errors.New("@every is not supported; write */5 * * * * for every five minutes")
 	}
 	r := &Recurrence{text, zone, spec}
 	if !r.After(timeline.At(time.Now())).Known() {
