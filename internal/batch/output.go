@@ -28,7 +28,10 @@ func Outputs(ctx context.Context, store *history.Store, job string, number int64
 	return store.Read(ctx, func(s *history.Session) {
 		runs := readRuns(s, "WHERE r.job = $1 AND (number = $2 OR ($2 = 0 AND start_ms IS NOT NULL)) ORDER BY number DESC LIMIT 1", job, number)
 		if len(runs) == 0 {
-			s.Err = cmp.Or(s.Err, fmt.Errorf("%s has no such run; output is kept for a job's last %d", job, keptRuns))
+			if number == 0 {
+				s.Err = cmp.Or(s.Err, fmt.Errorf("no run of a job named %s has started", job))
+			}
+			s.Err = cmp.Or(s.Err, fmt.Errorf("%s has no run %d; output is kept for a job's last %d", job, number, keptRuns))
 			return
 		}
 		o := Output{Job: job, Run: runs[0].number}

@@ -65,7 +65,9 @@ func (b *books) toRestart(job string) (number int64, tasks []*task) {
 	b.Do(func() error {
 		if len(runs) == 0 {
 			return fmt.Errorf("%s has not run, so there is nothing to restart", job)
-		} else if r := runs[0]; !r.end.Known() || r.state == timeline.Succeeded.String() {
+		} else if r := runs[0]; r.state == timeline.Succeeded.String() {
+			return fmt.Errorf("the latest run of %s, %d, succeeded, so there is nothing to restart", job, r.number)
+		} else if !r.end.Known() {
 			return fmt.Errorf("the latest run of %s, %d, is %s, so there is nothing to restart", job, r.number, r.state)
 		}
 		return nil

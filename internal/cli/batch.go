@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +28,8 @@ func batchCommand(c console) *cobra.Command {
 }
 
 // withBatch opens the batch for the length of use. It refuses a job that is not configured before it makes a store.
-func (f *storeFlags) withBatch(ctx context.Context, job string, use func(*app.Batch, *batch.Job) error) error {
+// A fault in the jobs goes to tolerate, if that is given: servers carry on after a bad edit, and must stay under control.
+func (f *storeFlags) withBatch(ctx context.Context, job string, tolerate func(string), use func(*app.Batch, *batch.Job) error) error {
 	configuration, err := config.Load(f.config)
 	if err != nil {
 		return err
@@ -36,7 +39,10 @@ func (f *storeFlags) withBatch(ctx context.Context, job string, use func(*app.Ba
 	}
 	settings, err := configuration.Batch()
 	if err != nil {
-		return fmt.Errorf("%s: %w", configuration.Path, err)
+		if err = fmt.Errorf("%s: %w", configuration.Path, err); tolerate == nil || settings == nil {
+			return err
+		}
+		tolerate(err.Error())
 	}
 	var named *batch.Job
 	if job != "" {
@@ -55,13 +61,13 @@ func (f *storeFlags) withBatch(ctx context.Context, job string, use func(*app.Ba
 }
 
 // jobCommand is a command on one job.
-func jobCommand(use, short string, run func(context.Context, *app.Batch, *batch.Job) error) *cobra.Command {
+func jobCommand(use, short string, tolerate func(string), run func(context.Context, *app.Batch, *batch.Job) error) *cobra.Command {
 	var store storeFlags
 	command := &cobra.Command{Use: use + " JOB", Short: short, Args: cobra.ExactArgs(1), RunE: action(func(ctx context.Context, args []string) error {
 		if args[0] == "" {
 			return usagef("the job's name is empty")
 		}
-		return store.withBatch(ctx, args[0], func(b *app.Batch, job *batch.Job) error { return run(ctx, b, job) })
+		return store.withBatch(ctx, args[0], tolerate, func(b *app.Batch, job *batch.Job) error { return run(ctx, b, job) })
 	})}
 	store.register(command.Flags())
 	return command
@@ -80,7 +86,7 @@ func batchStartCommand(c console, restart bool) *cobra.Command {
 	if restart {
 		use, short = "restart", "Queue a run of what did not succeed in a job's latest run"
 	}
-	return jobCommand(use, short, func(ctx context.Context, b *app.Batch, job *batch.Job) error {
+	return jobCommand(use, short, nil, func(ctx context.Context, b *app.Batch, job *batch.Job) error {
 		number, served, err := b.Start(ctx, b.Settings.Watcher, batch.Request{Job: job, Trigger: c.trigger(), Restart: restart})
 		if err != nil {
 			return err
@@ -93,18 +99,35 @@ func batchStartCommand(c console, restart bool) *cobra.Command {
 }
 
 func batchCancelCommand(c console) *cobra.Command {
+	var store storeFlags
 	var number int64
-	command := jobCommand("cancel", "Cancel a job's runs under way, and end their processes", func(ctx context.Context, b *app.Batch, job *batch.Job) error {
-		numbers, err := b.Cancel(ctx, b.Settings.Watcher, job.Name, number)
-		if err == nil && len(numbers) == 0 {
-			return fmt.Errorf("no such run of %s is under way", job.Name)
-		}
-		for _, number := range numbers {
-			fmt.Fprintf(c.stdout, "Run %d of %s is being cancelled.\n", number, phrase.OneLine(job.Name))
-		}
-		return err
-	})
+	command := &cobra.Command{
+		Use:   "cancel JOB",
+		Short: "Cancel a job's runs under way, and end their processes",
+		Args:  cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			// A run goes on when its job is renamed or removed, so the name need not be configured.
+			job := args[0]
+			return store.withBatch(ctx, "", c.warn, func(b *app.Batch, _ *batch.Job) error {
+				numbers, err := b.Cancel(ctx, b.Settings.Watcher, job, number)
+				for _, number := range numbers {
+					fmt.Fprintf(c.stdout, "Run %d of %s is being cancelled.\n", number, phrase.OneLine(job))
+				}
+				if err != nil || len(numbers) > 0 {
+					return err
+				}
+				if _, err := b.Settings.Job(job); err != nil {
+					return err
+				}
+				if number != 0 {
+					return fmt.Errorf("run %d of %s is not under way", number, job)
+				}
+				return fmt.Errorf("no run of %s is under way", job)
+			})
+		}),
+	}
 	command.Flags().Int64Var(&number, "run", 0, "only the run with this `number`")
+	store.register(command.Flags())
 	return command
 }
 
@@ -113,7 +136,7 @@ func batchHoldCommand(c console, held bool) *cobra.Command {
 	if held {
 		use, short, done = "hold", "Start no run or task of a job until it is released", "is held. Tasks that are running go on."
 	}
-	return jobCommand(use, short, func(ctx context.Context, b *app.Batch, job *batch.Job) error {
+	return jobCommand(use, short, c.warn, func(ctx context.Context, b *app.Batch, job *batch.Job) error {
 		err := b.Hold(ctx, job.Name, held)
 		if err == nil {
 			fmt.Fprintln(c.stdout, phrase.OneLine(job.Name), done)
@@ -135,7 +158,12 @@ func batchStatusCommand(c console) *cobra.Command {
 				return err
 			}
 			job := strings.Join(args, "")
-			return store.withBatch(ctx, job, func(b *app.Batch, _ *batch.Job) error {
+			faulty := false
+			tolerate := func(fault string) { faulty = true; c.warn(fault) }
+			return store.withBatch(ctx, job, tolerate, func(b *app.Batch, _ *batch.Job) error {
+				if faulty {
+					b.Settings.Jobs = nil // Their times are not the ones that the servers keep to.
+				}
 				status, err := batch.ReadStatus(ctx, b.Store, b.Settings, job)
 				if err != nil {
 					return err
@@ -169,13 +197,16 @@ func batchOutputCommand(c console) *cobra.Command {
 			return store.with(ctx, false, func(w workspace) error {
 				zone, err := w.Zone()
 				var found []batch.Output
+				tasks := map[string]bool{}
 				err = cmp.Or(err, batch.Outputs(ctx, w.store, args[0], number, func(o batch.Output) {
-					if (len(args) == 1 || o.Task == args[1] || strings.HasPrefix(o.Task, args[1]+"[") || o.Task == args[1]+" (list)") && (attempt == 0 || attempt == o.Attempt) {
+					name, _, _ := strings.Cut(strings.TrimSuffix(o.Task, " (list)"), "[")
+					tasks[name] = true
+					if (len(args) == 1 || o.Task == args[1] || name == args[1]) && (attempt == 0 || attempt == o.Attempt) {
 						found = append(found, o)
 					}
 				}))
 				if err == nil && len(found) == 0 {
-					err = errors.New("that run has no such attempt")
+					err = fmt.Errorf("that run has no such attempt; of its tasks, %s started", cmp.Or(phrase.List(slices.Sorted(maps.Keys(tasks))), "none"))
 				}
 				if err != nil {
 					return err

@@ -44,7 +44,7 @@ func batchRunCommand(c console) *cobra.Command {
 	var output outputFlags
 	var threads string
 	var restart, quiet bool
-	command := jobCommand("run", "Run one job here and now, and exit with its outcome", func(ctx context.Context, b *app.Batch, job *batch.Job) error {
+	command := jobCommand("run", "Run one job here and now, and exit with its outcome", nil, func(ctx context.Context, b *app.Batch, job *batch.Job) error {
 		count, err := strconv.Atoi(threads)
 		if threads == "auto" {
 			count = simulate.AutoThreads
@@ -96,7 +96,7 @@ are taken up within seconds. Stopping the server ends its tasks.`,
 			host, _ := os.Hostname()
 			ctx, stop := interruptible(ctx)
 			defer stop()
-			return store.withBatch(ctx, "", func(b *app.Batch, _ *batch.Job) error {
+			return store.withBatch(ctx, "", nil, func(b *app.Batch, _ *batch.Job) error {
 				if err := b.Alerts().Faults(); err != nil {
 					return err
 				}

@@ -94,6 +94,9 @@ func BatchStatus(w io.Writer, format string, s *batch.Status, top int, options O
 			out.note("%s is keeping an earlier configuration: %s", server.Name, server.Fault)
 		}
 	}
+	if len(s.Jobs) == 0 {
+		return out.writeTo(w)
+	}
 	out.heading("Jobs", "")
 	rows = nil
 	for _, job := range s.Jobs {
