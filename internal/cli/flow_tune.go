@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
 
@@ -60,7 +61,7 @@ func (f *flowTuneFlags) run(ctx context.Context, c console, path string) error {
 	defer stop()
 	result, err := tune.Tune(ctx, loaded, f.options)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	c.warnAll(result.Warnings)
 	return f.output.write(c, func(w io.Writer) error {

@@ -12,7 +12,8 @@ import (
 
 func TestFlowTune(t *testing.T) {
 	folder := t.TempDir()
-	sqldbtest.Writer(t, "sqlite:"+filepath.Join(folder, "shop.db"))(
+	write := sqldbtest.Writer(t, "sqlite:"+filepath.Join(folder, "shop.db"))
+	write(
 		"CREATE TABLE customer AS WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 3000) SELECT id, id % 10 AS region FROM n",
 		"CREATE TABLE account AS SELECT id AS customer_id FROM customer")
 	path := filepath.Join(folder, "flow.yaml")
@@ -44,6 +45,10 @@ func TestFlowTune(t *testing.T) {
 	err := json.Unmarshal([]byte(tune(0, "--format", "json", "--nodes", "2", "--threads", "3")), &result)
 	if err != nil || result.Lookups[0].Table != "account" || result.Lookups[0].IndexLostAt != 1 || result.Lookups[0].BatchSize != 250 || result.PartitionKey != "region" || result.Threads != 6 {
 		t.Errorf("%+v, %v", result, err)
+	}
+	write("CREATE INDEX cure ON account (customer_id)")
+	if text := tune(0); !strings.Contains(text, "keeps the index of every lookup") {
+		t.Errorf("after the cure:\n%s", text)
 	}
 	tune(2, "--budget", "0s")
 	tune(2, "--nodes", "0")

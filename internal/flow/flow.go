@@ -2,6 +2,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -67,6 +68,16 @@ type Join struct {
 
 // Match is a secondary's column that must equal a field of the record.
 type Match struct{ Column, Field string }
+
+// Find returns the positions of its column and its field.
+func (m Match) Find(columns, fields []record.Field) (column, field int, err error) {
+	column, columnErr := FieldNamed(columns, m.Column)
+	field, fieldErr := FieldNamed(fields, m.Field)
+	if err := cmp.Or(columnErr, fieldErr); err != nil {
+		return 0, 0, fmt.Errorf("match pairs a column of the secondary with a field of the record, and %w", err)
+	}
+	return column, field, nil
+}
 
 // Lookup is how a secondary is asked for a batch's matches.
 type Lookup string

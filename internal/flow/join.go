@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"makespan/internal/record"
@@ -22,10 +21,9 @@ func (p *pipeline) addJoin(ctx context.Context, c connections, j *Join, batchSiz
 	l := &lookup{database: j.Database, secondary: secondary, way: j.Lookup, mostKeys: batchSize}
 	var columns []int
 	for _, m := range j.Match {
-		column, columnErr := FieldNamed(secondary.Fields, m.Column)
-		field, fieldErr := FieldNamed(p.fields, m.Field)
-		if err := cmp.Or(columnErr, fieldErr); err != nil {
-			return errors.New("match pairs a column of the secondary with a field of the record, and " + err.Error())
+		column, field, err := m.Find(secondary.Fields, p.fields)
+		if err != nil {
+			return err
 		}
 		columns, l.fields = append(columns, column), append(l.fields, field)
 	}

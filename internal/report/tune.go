@@ -158,7 +158,7 @@ func (out *tunePage) settings() {
 	if len(r.Lookups) == 0 {
 		return
 	}
-	below := "is below every flip that was found"
+	below := "keeps the index of every lookup"
 	if len(above) > 0 {
 		below = "still scans " + phrase.List(above)
 	}

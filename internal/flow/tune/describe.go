@@ -130,11 +130,7 @@ func (t *tuner) secondaryOf(ctx context.Context, step int, j *flow.Join, now *sh
 		s.selected = append(s.selected, i)
 	}
 	for _, m := range j.Match {
-		column, err := flow.FieldNamed(r.Fields, m.Column)
-		if err != nil {
-			return nil, err
-		}
-		field, err := flow.FieldNamed(now.fields, m.Field)
+		column, field, err := m.Find(r.Fields, now.fields)
 		if err != nil {
 			return nil, err
 		}
