@@ -162,19 +162,20 @@ func checkTruncations(t *testing.T, folder string) {
 }
 
 func TestExportsAsSchedulersWriteThem(t *testing.T) {
+	const ofJobs = "The export has a row for each job, not for each task, so it does not show the threads that a job used."
 	for want, text := range map[string]string{ // each run's state, leaves and minutes of work
-		"failed 2 30":                    "dag_id,run_id,task_id,job_id,start_date,end_date,state\nd,r,a,1,2025-03-01 02:00,2025-03-01 02:10,success\nd,r,b,2,2025-03-01 02:10,2025-03-01 02:30,failed",
-		"failed 1 90":                    "job,run,task,message,start,duration_s,state\nj,1,a,column 'a', table 'b',2025-03-01 02:00,5400,failed\nj,1,(Job outcome),,2025-03-01 02:00,5400,failed",
-		"failed 1 10":                    "ActivityRunId,ActivityName,Run start,Run end,Activity status\nx,Copy,2025-03-01 02:00,,Queued\nx,Copy,2025-03-01 02:00,2025-03-01 02:10,Failed\nx,Copy,2025-03-01 02:00,,InProgress",
-		"failed 2 20":                    "execution_path,start_time,end_time,execution_result\n\\P,2025-03-01 02:00,2025-03-01 02:20,1\n\\P\\A,2025-03-01 02:00,2025-03-01 02:10,0\n\\P\\B,2025-03-01 02:10,2025-03-01 02:20,1",
-		"unknown 1 40":                   "task,Start Date,Start Time,End Time\na,20250301,233000,1000",
-		"failed 2 15":                    "JobId,JobName,StepName,Start,End,Status\n1.5,j,a,2025-03-01 02:00,2025-03-01 02:10,OK\n1.5,j,b,2025-03-01 02:10,2025-03-01 02:15,Error",
-		"succeeded 1 60, succeeded 1 61": "Batch job ID,Job description,Status,Actual start date/time,End date/time\n5,j,Ended,2025-03-01 02:00,2025-03-01 03:00\n5,j,Ended,2025-03-02 02:00,2025-03-02 03:01",
-		"running 1 180, succeeded 1 60":  "BatchJobId,Caption,Status,OrigStartDateTime,StartDateTime,EndDateTime\n1,hung,2,2025-03-01 01:00,2025-03-01 01:00,1900-01-01 00:00\n2,next,4,2025-03-01 02:00,2025-03-01 03:00,2025-03-01 04:00",
-		"cannot be told apart":           "id,jobName,componentName,startTime,endTime\n1,j,a,1740794400000,1740794460000",
-		"seems to hold several runs":     "id,task,start,end\n1,a,2025-03-01 02:00,2025-03-01 02:10\n1,a,2025-03-02 02:00,2025-03-02 02:10",
-		"may be several runs":            "task,start,end\na,2025-03-01 02:00,2025-03-01 02:10\na,2025-03-02 02:00,2025-03-02 02:10",
-		"rows could not be read":         "task,start,end\na,2025-03-01 02:00,2025-03-01 02:10\nb,soon,2025-03-02 02:10",
+		"failed 2 30":  "dag_id,run_id,task_id,job_id,start_date,end_date,state\nd,r,a,1,2025-03-01 02:00,2025-03-01 02:10,success\nd,r,b,2,2025-03-01 02:10,2025-03-01 02:30,failed",
+		"failed 1 90":  "job,run,task,message,start,duration_s,state\nj,1,a,column 'a', table 'b',2025-03-01 02:00,5400,failed\nj,1,(Job outcome),,2025-03-01 02:00,5400,failed",
+		"failed 1 10":  "ActivityRunId,ActivityName,Run start,Run end,Activity status\nx,Copy,2025-03-01 02:00,,Queued\nx,Copy,2025-03-01 02:00,2025-03-01 02:10,Failed\nx,Copy,2025-03-01 02:00,,InProgress",
+		"failed 2 20":  "execution_path,start_time,end_time,execution_result\n\\P,2025-03-01 02:00,2025-03-01 02:20,1\n\\P\\A,2025-03-01 02:00,2025-03-01 02:10,0\n\\P\\B,2025-03-01 02:10,2025-03-01 02:20,1",
+		"unknown 1 40": "task,Start Date,Start Time,End Time\na,20250301,233000,1000",
+		"failed 2 15":  "JobId,JobName,StepName,Start,End,Status\n1.5,j,a,2025-03-01 02:00,2025-03-01 02:10,OK\n1.5,j,b,2025-03-01 02:10,2025-03-01 02:15,Error",
+		"succeeded 1 60 (job), succeeded 1 61 (job)": "Batch job ID,Job description,Status,Actual start date/time,End date/time\n5,j,Ended,2025-03-01 02:00,2025-03-01 03:00\n5,j,Ended,2025-03-02 02:00,2025-03-02 03:01",
+		"running 1 180 (job), succeeded 1 60 (job)":  "BatchJobId,Caption,Status,OrigStartDateTime,StartDateTime,EndDateTime\n1,hung,2,2025-03-01 01:00,2025-03-01 01:00,1900-01-01 00:00\n2,next,4,2025-03-01 02:00,2025-03-01 03:00,2025-03-01 04:00",
+		"cannot be told apart":                       "id,jobName,componentName,startTime,endTime\n1,j,a,1740794400000,1740794460000",
+		"seems to hold several runs":                 "id,task,start,end\n1,a,2025-03-01 02:00,2025-03-01 02:10\n1,a,2025-03-02 02:00,2025-03-02 02:10",
+		"may be several runs":                        "task,start,end\na,2025-03-01 02:00,2025-03-01 02:10\na,2025-03-02 02:00,2025-03-02 02:10",
+		"rows could not be read":                     "task,start,end\na,2025-03-01 02:00,2025-03-01 02:10\nb,soon,2025-03-02 02:10",
 	} {
 		path := filepath.Join(t.TempDir(), "export.csv")
 		writeFile(t, path, []byte(text))
@@ -182,7 +183,7 @@ func TestExportsAsSchedulersWriteThem(t *testing.T) {
 		var got []string
 		for _, run := range runs {
 			p := profile.Summarise(run, profile.Options{})
-			got = append(got, fmt.Sprint(p.State, " ", p.Leaves, p.Work/timeline.Minute, p.Caveat))
+			got = append(got, fmt.Sprint(p.State, " ", p.Leaves, p.Work/timeline.Minute, strings.Replace(p.Caveat, ofJobs, " (job)", 1)))
 		}
 		if all := strings.Join(got, ", "); all != want && (strings.ContainsAny(want, "0123456789") || !strings.Contains(fmt.Sprint(all, err), want)) {
 			t.Errorf("got %s (%v), want %s", all, err, want)

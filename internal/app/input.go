@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"slices"
 
@@ -103,7 +104,8 @@ func (in Input) all(ctx context.Context, selection Selection, query history.Quer
 
 // latest keeps one value for each run: that of its latest and fullest state, since exports overlap.
 type latest[T any] struct {
-	index   map[timeline.Key]int // of the last entry with each key
+	seed    maphash.Seed
+	index   map[uint64]int // of the last entry with each hash of a key
 	entries []entry[T]
 }
 
@@ -111,16 +113,17 @@ type entry[T any] struct {
 	header   *timeline.Header
 	tasks    int
 	value    T
-	namesake int // the index+1 of an earlier entry with the same key
+	namesake int // the index+1 of an earlier entry with the same hash
 }
 
 func (l *latest[T]) add(header *timeline.Header, tasks int, value T) {
 	if l.index == nil {
-		l.index = map[timeline.Key]int{}
+		l.index, l.seed = map[uint64]int{}, maphash.MakeSeed()
 	}
-	last := l.index[header.Key()]
+	hash := maphash.Comparable(l.seed, header.Key()) // Keys are large, and growing a map would hash each again and again.
+	last := l.index[hash]
 	for at := last; at > 0; at = l.entries[at-1].namesake {
-		if old := &l.entries[at-1]; old.header.IsSameRun(header) {
+		if old := &l.entries[at-1]; old.header.Key() == header.Key() && old.header.IsSameRun(header) {
 			if header.Supersedes(old.header) || (tasks > old.tasks && !old.header.Supersedes(header)) {
 				old.header, old.tasks, old.value = header, tasks, value
 			}
@@ -128,7 +131,7 @@ func (l *latest[T]) add(header *timeline.Header, tasks int, value T) {
 		}
 	}
 	l.entries = append(l.entries, entry[T]{header, tasks, value, last})
-	l.index[header.Key()] = len(l.entries)
+	l.index[hash] = len(l.entries)
 }
 
 func (l *latest[T]) sorted() []T {

@@ -3,6 +3,7 @@ package simulate
 import (
 	"slices"
 	"sort"
+	"sync"
 
 	"makespan/internal/timeline"
 )
@@ -14,19 +15,20 @@ const enoughWithin = 0.02
 // Where dependencies are inferred it lies from fewest to most.
 func (m *Model) Enough(s Scenario) (fewest, most int) {
 	s.BestOrder = false
-	var counts []int
-	for _, v := range m.variants(s) {
-		if v.central && v.seed == 0 {
-			counts = append(counts, m.enoughIn(s, v))
-		}
+	variants := slices.DeleteFunc(slices.Clone(m.variants(s)), func(v variant) bool { return !v.central || v.seed != 0 })
+	counts := make([]int, len(variants))
+	var searches sync.WaitGroup
+	for i, v := range variants {
+		searches.Go(func() { counts[i] = m.enoughIn(s, v) })
 	}
+	searches.Wait()
 	return slices.Min(counts), slices.Max(counts)
 }
 
 func (m *Model) enoughIn(s Scenario, v variant) int {
+	w := m.build(m.members[:1], s, v)
 	elapsed := func(threads int) float64 {
-		s.Threads = threads
-		w := m.build(m.members[:1], s, v)
+		w.site.servers[0].threads[0] = threadsFrom{0, int32(threads)}
 		return w.elapsed(w.run(), w.crowding)
 	}
 	best, most := elapsed(Unlimited), 1
