@@ -49,7 +49,7 @@ func (f *storeFlags) open(ctx context.Context, c *config.Config, create bool, us
 	}
 	store, err := app.OpenStore(ctx, address, create)
 	if errors.Is(err, history.ErrNoStore) {
-		return fmt.Errorf("%w; make one with makespan import FILE or makespan sync", err)
+		return fmt.Errorf("%w; makespan import FILE, sync or batch run JOB makes one", err)
 	} else if err != nil {
 		return err
 	}
