@@ -17,6 +17,8 @@ const (
 	mostLevels    = 32
 	mostKeyBytes  = 1024
 	mostValues    = 250_000
+	// mostTextBytes counts what aliases repeat.
+	mostTextBytes = 16 << 20
 )
 
 var errTooManyValues = fmt.Errorf("it has more than the limit of %d keys and values, counting what its aliases repeat", mostValues)
@@ -45,42 +47,63 @@ func checkLimits(text []byte) error {
 	}
 	e := &expansion{anchors: map[string]ast.Node{}}
 	for _, document := range file.Docs {
+		if _, isDirective := document.Body.(*ast.DirectiveNode); isDirective || document.Body == nil {
+			continue
+		}
+		// The library would read the first and drop the rest.
+		if e.values > 0 {
+			return fmt.Errorf("line %d: a second document begins; remove the --- above it", document.Body.GetToken().Position.Line)
+		}
 		if ast.Walk(e, document); e.values > mostValues {
 			return errTooManyValues
+		} else if e.bytes > mostTextBytes {
+			return fmt.Errorf("its text is larger than the limit of %d MB, counting what its aliases repeat", mostTextBytes>>20)
 		}
 	}
 	return nil
 }
 
+// A level is a list or a mapping that is open.
+type level struct {
+	// column is 0 for one in brackets.
+	column int
+	// path is the bytes of the keys that lead to its latest entry.
+	path int
+}
+
 // checkTokens refuses what would be too costly even to parse.
 func checkTokens(tokens token.Tokens) error {
-	var indents []int
-	brackets, entries := 0, 0
-	open := func(at *token.Token) {
-		for entries++; brackets == 0 && len(indents) > 0 && indents[len(indents)-1] >= at.Position.Column; {
-			indents = indents[:len(indents)-1]
+	levels, brackets, entries := []level{{}}, 0, 0
+	enter := func(at *token.Token, key string) {
+		last := len(levels) - 1
+		if entries++; brackets > 0 {
+			levels[last].path = levels[last-1].path + len(key)
+			return
 		}
-		if brackets == 0 {
-			indents = append(indents, at.Position.Column)
+		for last > 0 && levels[last].column >= at.Position.Column {
+			last--
 		}
+		levels = append(levels[:last+1], level{at.Position.Column, levels[last].path + len(key)})
 	}
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
-			brackets++
+			levels, brackets = append(levels, level{path: levels[len(levels)-1].path}), brackets+1
 		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
+			if brackets > 0 {
+				levels, brackets = levels[:len(levels)-1], brackets-1
+			}
 		case token.CollectEntryType, token.SequenceEntryType, token.MappingKeyType:
-			open(t)
+			enter(t, "")
 		}
 		if t.NextType() == token.MappingValueType {
-			if open(t); len(t.Value) > mostKeyBytes {
-				return fmt.Errorf("line %d: a key is longer than the limit of %d bytes", t.Position.Line, mostKeyBytes)
-			}
+			enter(t, t.Value)
 		}
 		switch {
-		case brackets+len(indents) > mostLevels:
+		case len(levels)-1 > mostLevels:
 			return fmt.Errorf("line %d: it is nested deeper than the limit of %d levels", t.Position.Line, mostLevels)
+		case levels[len(levels)-1].path > mostKeyBytes:
+			return fmt.Errorf("line %d: a key, with those above it, is longer than the limit of %d bytes", t.Position.Line, mostKeyBytes)
 		case entries > mostValues:
 			return errTooManyValues
 		}
@@ -92,6 +115,7 @@ func checkTokens(tokens token.Tokens) error {
 type expansion struct {
 	anchors map[string]ast.Node
 	values  int
+	bytes   int
 }
 
 func (e *expansion) Visit(node ast.Node) ast.Visitor {
@@ -104,7 +128,7 @@ func (e *expansion) Visit(node ast.Node) ast.Visitor {
 		}
 		return nil
 	case ast.ScalarNode, *ast.SequenceNode, *ast.MappingNode:
-		e.values++
+		e.values, e.bytes = e.values+1, e.bytes+len(node.GetToken().Value)
 	}
 	if e.values > mostValues {
 		return nil
