@@ -15,3 +15,13 @@ func TestTextCannotGrowWithoutLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestNorCanANumber(t *testing.T) {
+	fields := []record.Field{{Name: "a", Kind: record.Decimal}}
+	for _, a := range []string{"9.5", "0.1"} {
+		text := strings.Repeat("let a = a * a; ", 18) + "a"
+		if _, err := mustCompile(t, text, fields).Value(record.Row{value(record.Decimal, a)}); err == nil || !strings.Contains(err.Error(), "limit of 20000 digits") {
+			t.Errorf("%s: %v", a, err)
+		}
+	}
+}

@@ -134,6 +134,11 @@ func compareNumbers(a, b any) int {
 	return cmp.Compare(-g, -f)
 }
 
+// isVast is true of a number that a few more squarings would make fill memory.
+func isVast(d decimal.Decimal) bool {
+	return d.NumDigits() > maxDigits || d.Exponent() > maxDigits || d.Exponent() < -maxDigits
+}
+
 func calculate(operator byte, a, b any) any {
 	x, aWhole := a.(int64)
 	y, bWhole := b.(int64)
@@ -156,6 +161,9 @@ func calculate(operator byte, a, b any) any {
 		return calculateFloats(operator, toFloat(a), toFloat(b))
 	}
 	d, e := toDecimal(a), toDecimal(b)
+	if operator == '*' && (isVast(d) || isVast(e)) {
+		panic(failf("a number has more than the limit of %d digits", maxDigits))
+	}
 	switch operator {
 	case '+':
 		d = d.Add(e)
