@@ -3,6 +3,7 @@ package alert
 import (
 	"slices"
 	"testing"
+	"unicode/utf8"
 )
 
 func FuzzHabitRoundTrips(f *testing.F) {
@@ -15,6 +16,15 @@ func FuzzHabitRoundTrips(f *testing.F) {
 		second.decode(first.encode())
 		if kept := first.runs[max(0, len(first.runs)-remembered):]; !slices.Equal(kept, second.runs) {
 			t.Errorf("%v came back as %v", kept, second.runs)
+		}
+	})
+}
+
+func FuzzAPatternMatchesItsOwnText(f *testing.F) {
+	f.Add(`load_*.(v?)\*`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if !NewPattern(text).Matches(text) && utf8.ValidString(text) {
+			t.Error("it does not")
 		}
 	})
 }

@@ -78,7 +78,10 @@ func (h *habit) decode(data []byte) {
 	h.runs = make([]pastRun, 0, len(data)/8+2)
 	for last := timeline.Instant(0); len(data) > 0; {
 		gap, n := binary.Varint(data)
-		elapsed, m := binary.Uvarint(data[n:])
+		elapsed, m := binary.Uvarint(data[max(n, 0):])
+		if n <= 0 || m <= 0 || len(data) < n+m+2 {
+			return // A damaged row costs what it held, not every sync from now on.
+		}
 		last += timeline.Instant(gap)
 		h.runs, data = append(h.runs, pastRun{learn.Past{Start: last, Elapsed: timeline.Millis(elapsed)}, data[n+m], data[n+m+1]}), data[n+m+2:]
 	}
