@@ -18,7 +18,7 @@ const (
 	// maxHeldParts is for all but the sheets and their text, which are streamed.
 	maxHeldParts = 256 << 20
 	// maxSettingsPart is for each part that is decoded whole, at dozens of times its size.
-	maxSettingsPart = 32 << 20
+	maxSettingsPart = 16 << 20
 )
 
 var (

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"io"
 	"maps"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -14,8 +16,9 @@ const sheetPart = "xl/worksheets/sheet1.xml"
 func workbookOf(t testing.TB, given map[string]string) *bytes.Buffer {
 	const relationships = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 	parts := map[string]string{
-		"[Content_Types].xml": "<Types/>", "xl/styles.xml": `<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"/>`,
-		"_rels/.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r" Type="` + relationships + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
+		"[Content_Types].xml": `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>`,
+		"xl/styles.xml":       `<styleSheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"/>`,
+		"_rels/.rels":         `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r" Type="` + relationships + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
 		"xl/workbook.xml": `<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="` + relationships + `">` +
 			`<sheets><sheet name="S" sheetId="1" r:id="r"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels": `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r" Target="worksheets/sheet1.xml"/></Relationships>`,
@@ -63,6 +66,24 @@ func FuzzWorkbookRowsFollowTheHeader(f *testing.F) {
 			if last++; row.Line != last {
 				t.Fatalf("line %d came where %d was due", row.Line, last)
 			}
+		}
+	})
+}
+
+// Lines with no quote are split by hand, and the others by the library.
+func FuzzRowsAreSplitAsTheLibraryDoes(f *testing.F) {
+	f.Add("a,b\r\n\n1,\"x\ny\"\n2,3\n\"4\",5\r")
+	f.Fuzz(func(t *testing.T, text string) {
+		var got [][]string
+		for row, err := range newRecords(strings.NewReader(text), ',', 1).each {
+			if err != nil {
+				return
+			}
+			got = append(got, slices.Clone(row.Cells))
+		}
+		want, err := newReader(strings.NewReader(text), ',').ReadAll()
+		if got, want = slices.DeleteFunc(got, Blank), slices.DeleteFunc(want, Blank); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("got %q, want %q (%v)", got, want, err)
 		}
 	})
 }

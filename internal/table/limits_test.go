@@ -64,3 +64,16 @@ func TestADamagedWorkbookLeavesNoTemporaryFile(t *testing.T) {
 		t.Errorf("it left %v", left)
 	}
 }
+
+func TestADamagedWorkbookIsNotCalledEmpty(t *testing.T) {
+	_, err := Excel(t.Context(), workbookOf(t, map[string]string{sheetPart: sheetOf("<row><c><v>1</v></c></row>"), "[Content_Types].xml": "<x/>"}), "", anyHeader)
+	expectRefusal(t, err, "cannot be opened")
+}
+
+func TestLongRowsAreNotReadFarAhead(t *testing.T) {
+	text := strings.NewReader(strings.Repeat(strings.Repeat("x", MaxRow/4)+"\n", 12))
+	var b batch
+	if newRecords(text, ',', 1).fill(&b); b.err != nil || len(b.rows) > 5 {
+		t.Errorf("%d rows: %v", len(b.rows), b.err)
+	}
+}

@@ -35,9 +35,10 @@ type batch struct {
 	err   error
 }
 
-// fill adds a few thousand cells to a batch.
+// fill adds a few thousand cells to a batch, or fewer if they are long.
 func (r *records) fill(b *batch) {
-	for b.rows, b.cells = b.rows[:0], b.cells[:0]; b.err == nil && len(b.cells) < 8192; {
+	b.rows, b.cells = b.rows[:0], b.cells[:0]
+	for size := 0; b.err == nil && len(b.cells) < 8192 && size < MaxRow; size += r.guard.unused {
 		r.guard.unused = 0
 		if !r.addUnquoted(b) {
 			b.err = r.addQuoted(b)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -65,7 +66,7 @@ func openWorkbook(ctx context.Context, r io.Reader) (*Workbook, error) {
 	return book, nil
 }
 
-// Close removes the temporary files of a large workbook.
+// Close removes the temporary files of a large workbook. It may be called again.
 func (b *Workbook) Close() {
 	_ = b.file.Close()
 	b.removeUnzipped()
@@ -73,6 +74,7 @@ func (b *Workbook) Close() {
 
 func (b *Workbook) findHeader(wanted string, score Score) (Row, error) {
 	var best candidate
+	var fault error
 	scores := map[string]int{}
 	for _, sheet := range b.file.GetSheetList() {
 		if visible, _ := b.file.GetSheetVisible(sheet); !strings.EqualFold(sheet, wanted) && (wanted != "" || !visible) {
@@ -80,7 +82,7 @@ func (b *Workbook) findHeader(wanted string, score Score) (Row, error) {
 		}
 		scores[sheet] = 0
 		for row, err := range b.rows(sheet, 1, true) {
-			if err != nil || row.Line > MaxPreamble {
+			if fault = cmp.Or(fault, err); err != nil || row.Line > MaxPreamble {
 				break // a chart sheet has no rows
 			}
 			if scores[sheet] = max(scores[sheet], score(row.Cells)); best.consider(row, score) {
@@ -91,7 +93,9 @@ func (b *Workbook) findHeader(wanted string, score Score) (Row, error) {
 	if wanted != "" && len(scores) == 0 {
 		return Row{}, fmt.Errorf("it has no sheet %q, only %q", wanted, b.file.GetSheetList())
 	}
-	if best.row.Cells == nil {
+	if best.row.Cells == nil && fault != nil {
+		return Row{}, unopenable(fault)
+	} else if best.row.Cells == nil {
 		return Row{}, ErrNoRows
 	}
 	for _, sheet := range b.file.GetSheetList() {

@@ -146,8 +146,8 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"none of its results can be used":                          {resultsFile: with(results(), object{"results": []int{1}})},
 		fmt.Sprintf("'?' at %d", strings.Index(broken, "?")):       {resultsFile: broken},
 		"run_results.json: it is not valid JSON (unexpected byte ": {resultsFile: good + "}"},
-		"depth":                          {resultsFile: good[:len(good)-1] + `,"x":` + strings.Repeat("[", 20_000)},
-		"manifest.json: it is cut short": {resultsFile: good, manifestFile: `{"nodes": {"model.shop.a": {`},
+		"limit of 10,000 levels":                                   {resultsFile: good[:len(good)-1] + `,"x":` + strings.Repeat("[", 20_000)},
+		"manifest.json: it is cut short":                           {resultsFile: good, manifestFile: `{"nodes": {"model.shop.a": {`},
 	} {
 		if _, _, err := readPath(t, folderOf(t, files)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("want %q, got %v", want, err)

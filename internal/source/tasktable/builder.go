@@ -114,6 +114,8 @@ func (b *builder) readRows(ctx context.Context) error {
 			return err
 		case len(b.tasks)+len(waiting) >= MaxRows:
 			return fmt.Errorf("it has more than the limit of %d million rows; export a shorter period", MaxRows/1_000_000)
+		case len(b.runOf) > 0 && b.runs[b.runOf[len(b.runOf)-1]].tasks > timeline.MaxTasks:
+			return timeline.ErrTooManyTasks
 		case row.Line%4096 == 0 && ctx.Err() != nil:
 			return ctx.Err()
 		case table.Blank(row.Cells):
@@ -136,6 +138,19 @@ func (b *builder) readRows(ctx context.Context) error {
 		return err
 	}
 	return b.checkYield()
+}
+
+// makeRoom grows a large table in three steps at most. Append takes dozens, whose leavings are four times its size.
+func (b *builder) makeRoom() {
+	const factor, large = 5, MaxRows / 125
+	if len(b.tasks) < max(cap(b.tasks), large) {
+		return
+	}
+	rows := large
+	for rows <= len(b.tasks) {
+		rows *= factor
+	}
+	b.tasks, b.runOf = append(timeline.RoomFor(rows), b.tasks...), append(make([]int32, 0, rows), b.runOf...)
 }
 
 func bytesOf(row table.Row) (size int) {

@@ -88,6 +88,7 @@ func (b *builder) addTask(row table.Row) *cellError {
 	if b.has(Message) && b.in.KeepsMessage(task.State) {
 		b.notes[len(b.tasks)] = source.HeldMessage(b.text(row, Message))
 	}
+	b.makeRoom()
 	b.tasks, b.runOf = append(b.tasks, task), append(b.runOf, run)
 	b.runs[run].tasks++
 	return nil

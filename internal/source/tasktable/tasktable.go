@@ -115,6 +115,10 @@ func Read(ctx context.Context, in *source.Input, t *table.Table, dialects []Dial
 	if err := b.readRows(ctx); err != nil {
 		return err
 	}
+	if t.Workbook != nil {
+		// Emitting may write to a closed pipe, which ends the program with no chance to remove temporary files.
+		t.Workbook.Close()
+	}
 	return b.emitRuns(emit)
 }
 
