@@ -63,3 +63,17 @@ func FuzzAddressNeverShowsItsPassword(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAStatementLosesOnlyItsEnd(f *testing.F) {
+	f.Add("SELECT E'a\\':since', $x$ ; $x$, [b]]], `c` /* /* */ */ FROM t WHERE d::date > :Since; -- e")
+	f.Fuzz(func(t *testing.T, text string) {
+		for dialect := range tokens {
+			if s := dialect.Statement(text); !strings.HasPrefix(text, s.Text) || len(s.Parameters) > 0 {
+				t.Errorf("%v made it %+v", dialect, s)
+			}
+			if s := dialect.Statement(text, "since"); len(s.Parameters) > strings.Count(text, ":") {
+				t.Errorf("%v found %v", dialect, s.Parameters)
+			}
+		}
+	})
+}
