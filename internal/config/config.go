@@ -86,9 +86,22 @@ func decode(text []byte, into any) error {
 	err = yaml.UnmarshalWithOptions(text, into, yaml.Strict())
 	// The library's own text quotes the lines around the fault, which may hold a password.
 	if fault := yaml.Error(nil); errors.As(err, &fault) && fault.GetToken() != nil {
-		return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, withoutValues(fault.GetMessage(), text))
+		line := fault.GetToken().Position.Line
+		return fmt.Errorf("line %d: %s%s", line, withoutValues(fault.GetMessage(), text), unseen(text, line))
 	}
 	return err
+}
+
+// unseen names a character that looks like a space in a line with a fault.
+func unseen(text []byte, line int) string {
+	switch lines := strings.Split(string(text), "\n"); {
+	case line < 1 || line > len(lines):
+	case strings.HasPrefix(strings.TrimLeft(lines[line-1], " "), "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(lines[line-1], "\u00a0"):
+		return "; the line has a no-break space, as text from a web page may, so type its spaces again"
+	}
+	return ""
 }
 
 func (c *Config) parse(text []byte) error {

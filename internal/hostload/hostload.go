@@ -130,6 +130,8 @@ func (c *collector) read(ctx context.Context, file io.Reader, measures *Resource
 		return err
 	}
 	switch head = slices.Clone(head); {
+	case len(bytes.TrimSpace(head)) == 0:
+		return errors.New("it is empty; check that the export succeeded")
 	case bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")):
 		return c.readSavedReply(text, measures)
 	case measures != nil:
@@ -138,6 +140,8 @@ func (c *collector) read(ctx context.Context, file io.Reader, measures *Resource
 		return c.readPerfmon(text, head)
 	case bytes.Contains(head, []byte(sadfMark)):
 		return c.readSadf(text)
+	case resavedSadf.Match(head):
+		return errors.New("it is the output of sadf -d, but has been edited or saved again; give it as sadf wrote it, with semicolons")
 	}
 	return errors.New("it is not a perfmon CSV or TSV file, the output of sadf -d or a Prometheus reply; " +
 		"convert a .blg with relog -f csv and an sa file with sadf -d, and for UTF-16 without a mark add --encoding")

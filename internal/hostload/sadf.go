@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ import (
 )
 
 const sadfMark = "# hostname;interval;timestamp"
+
+var resavedSadf = regexp.MustCompile(`(?i)hostname\W+interval\W+timestamp`)
 
 // sadfRow is a row of sadf -d under the header of its section.
 type sadfRow struct{ header, cells []string }
