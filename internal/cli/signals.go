@@ -32,7 +32,7 @@ func abandonable(run work) work {
 			signal.Stop(signals)
 			cancel()
 			select {
-			case <-done:
+			case <-done: //nolint:errcheck // It can only say that it was cancelled.
 			case <-time.After(moment): // It may be waiting for standard input.
 			}
 			if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 )
@@ -87,8 +88,10 @@ func checkRows(ctx context.Context, sheet *zip.File) error {
 		tag, err := tags.ReadSlice('<')
 		if size += len(tag); size > MaxRow || errors.Is(err, bufio.ErrBufferFull) {
 			return overLimit("a row of the workbook", MaxRow)
+		} else if errors.Is(err, io.EOF) {
+			return nil
 		} else if err != nil {
-			return nil //nolint:nilerr // The end, or damage that opening the workbook reports.
+			return unopenable(err)
 		}
 		switch end := bytes.LastIndexByte(tag, '>'); {
 		case tag[0] == '/':

@@ -20,7 +20,8 @@ func TestTooManyColumnsAreRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, err = range found.Rows {
+	for _, fault := range found.Rows {
+		err = fault
 	}
 	expectRefusal(t, err, "line 2: the row has more than the limit of 100000 columns")
 }

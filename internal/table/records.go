@@ -67,11 +67,12 @@ func (r *records) addUnquoted(b *batch) bool {
 
 func (r *records) addQuoted(b *batch) error {
 	cells, err := r.quoted.Read()
-	if errors.Is(err, errLongRow) {
+	switch {
+	case errors.Is(err, errLongRow):
 		return fmt.Errorf("line %d: %w", r.line+1, err)
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if len(cells) > MaxColumns {
+	case len(cells) > MaxColumns:
 		return fmt.Errorf("line %d: the row has more than the limit of %d columns", r.line+1, MaxColumns)
 	}
 	first, _ := r.quoted.FieldPos(0)
