@@ -28,11 +28,13 @@ func TestAPlanIsReadAsItWasWritten(t *testing.T) {
 
 func TestFaultsInAPlanAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                            "needs servers or jobs",
-		`jobs: {a: {groop: x}}`:       `line 1: unknown key "groop"`,
-		`jobs: {a: {start: "25:00"}}`: "jobs.a.start",
-		`jobs: {a: {priority: top}}`:  "not one of critical",
-		`servers: {s: {groups: [a]}}`: "servers.s needs a schedule",
+		``:                                    "needs servers or jobs",
+		`jobs: {a: {startAt: x}}`:             `line 1: unknown key "startAt"`,
+		"jobs:\n  a:\n    start: */5 * * * *": "begins with * or @ in quotes",
+		`jobs: {a: {groop: x}}`:               `line 1: unknown key "groop"`,
+		`jobs: {a: {start: "25:00"}}`:         "jobs.a.start",
+		`jobs: {a: {priority: top}}`:          "not one of critical",
+		`servers: {s: {groups: [a]}}`:         "servers.s needs a schedule",
 		`servers: {s: {schedule: [{from: "01:00", to: "02:00", threads: auto}]}}`:                                        "must be a number",
 		`servers: {s: {schedule: [{from: "22:00", to: "02:00", threads: 1}, {from: "01:00", to: "03:00", threads: 2}]}}`: "two windows at once",
 	} {

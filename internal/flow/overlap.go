@@ -42,7 +42,7 @@ func (r *runner) checkOverlap(ctx context.Context, c connections) error {
 	}
 	conn, err := c.to(ctx, d.Database, sqldb.Any)
 	if err != nil && d.Database.Dialect == sqldb.SQLite {
-		return nil //nolint:nilerr // A file that cannot be read is no input, and may be yet to be made.
+		return nil // A file that cannot be read is no input, and may be yet to be made.
 	} else if err != nil {
 		return fmt.Errorf("destination: %w", err)
 	}
