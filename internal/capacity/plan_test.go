@@ -103,7 +103,7 @@ func TestPlantedFixesAreFound(t *testing.T) {
 		"an idle server":  {servers: plantedServers{"s1": allDay(4, "A"), "s2": allDay(4, "B")}, jobs: collision, want: "add_group s2 >A"},
 		"two groups on one server": {
 			servers: plantedServers{"s1": allDay(4, "A", "B"), "s2": allDay(4)}, jobs: []plantedJob{collision[0], {"small", "B", "s1", 10, 2, 30}},
-			want: "remove_group s1 B>; add_group s2 >B",
+			want: "add_group s2 >B", // Taking it from s1 as well would gain nothing.
 		},
 		"a job in the wrong group": {
 			servers: plantedServers{"s1": allDay(4, "A"), "s2": allDay(4, "B")},
