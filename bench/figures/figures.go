@@ -3,6 +3,7 @@ package figures
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -52,7 +53,7 @@ func (r Row) Print() {
 	}
 	faster := ""
 	if r.TimesAsFast > 0 {
-		faster = fmt.Sprintf("%.1f", r.TimesAsFast)
+		faster = fmt.Sprintf("%.1f", math.Floor(10*r.TimesAsFast)/10) // A miss is never rounded up to its target.
 	}
 	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", r.Case, r.Ours, Memory(r.PeakKB), r.Beside, faster, strings.Join(targets, "; "))
 }

@@ -90,6 +90,15 @@ func (b bench) serve(store string) (site string, stop func()) {
 	return site, func() { _, _ = server.Process.Kill(), server.Wait() }
 }
 
+func pagesOf(site string) []string {
+	const run = "?source=s7&run=100022"
+	job := html.UnescapeString(regexp.MustCompile(`/job\?key=\w+`).FindString(figures.Must(get(site + "/jobs"))))
+	return []string{
+		"/", "/night?date=" + time.Now().UTC().Format(time.DateOnly), "/jobs", job,
+		"/run" + run, "/diff" + run, "/whatif" + run, "/failures", "/failures?days=3660", "/alerts", "/batch", "/metrics",
+	}
+}
+
 func timesOf(address string) (times []time.Duration) {
 	for range 11 {
 		began := time.Now()
@@ -107,18 +116,13 @@ func (b bench) dashboard() error {
 	defer stop()
 	site, stop := b.serve("store.db")
 	defer stop()
-	const run = "?source=s7&run=100022"
-	job := html.UnescapeString(regexp.MustCompile(`/job\?key=\w+`).FindString(figures.Must(get(site + "/jobs"))))
-	pages := []string{
-		"/", "/night?date=" + time.Now().UTC().Format(time.DateOnly), "/jobs", job,
-		"/run" + run, "/diff" + run, "/whatif" + run, "/failures", "/failures?days=3660", "/alerts", "/batch", "/metrics",
-	}
-	for _, page := range pages {
+	pages, smallPages := pagesOf(site), pagesOf(small)
+	for i, page := range pages {
 		times, name := timesOf(site+page), page
 		if !strings.Contains(page, "days") {
 			name, _, _ = strings.Cut(page, "?")
 		}
-		row("`"+name+"`, 10 million tasks stored (120,000)", fmt.Sprintf("%s (%s)", figures.Time(figures.Median(times)), figures.Time(figures.Median(timesOf(small+page)))),
+		row("`"+name+"`, 10 million tasks stored (120,000)", fmt.Sprintf("%s (%s)", figures.Time(figures.Median(times)), figures.Time(figures.Median(timesOf(small+smallPages[i])))),
 			figures.Within(100*time.Millisecond, slices.Max(times)))
 	}
 	return b.readDuringSync(site, pages)
