@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"makespan/internal/history"
 	"makespan/internal/timeline"
@@ -26,6 +28,8 @@ type Intake struct {
 	Store *history.Store
 	// KeepFrom leaves out runs that ended earlier; NoTime keeps all.
 	KeepFrom timeline.Instant
+	// Zone is the configured one, if any. Where it is not UTC, times with no zone could be in either, and are refused.
+	Zone *time.Location
 	// Warn receives the warnings of each run.
 	Warn func(run string, warnings []string)
 
@@ -46,6 +50,9 @@ func (i Intake) feed(source string) *feed {
 }
 
 func (f *feed) add(ctx context.Context, run *timeline.Run) error {
+	if run.AssumedUTC && f.Zone != nil && f.Zone != time.UTC {
+		return fmt.Errorf("its times have no zone, and could be in %s or UTC; say which with --timezone, or the source's timezone", f.Zone)
+	}
 	if run.End.Known() && run.End < f.KeepFrom {
 		f.Expired++
 		return nil

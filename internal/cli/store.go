@@ -59,20 +59,26 @@ func (f *storeFlags) open(ctx context.Context, c *config.Config, create bool, us
 
 // intake runs use, then says the runs' warnings and applies the retention.
 func (w workspace) intake(ctx context.Context, c console, use func(app.Intake)) error {
-	keepFrom, err := w.KeepFrom(time.Now())
+	var warnings runWarnings
+	intake, err := w.newIntake(warnings.add)
 	if err != nil {
 		return err
 	}
-	var warnings runWarnings
-	use(app.Intake{Store: w.store, KeepFrom: keepFrom, Warn: warnings.add})
-	if c.warnAll(warnings.list()); !keepFrom.Known() {
+	use(intake)
+	if c.warnAll(warnings.list()); !intake.KeepFrom.Known() {
 		return nil
 	}
-	deleted, err := w.store.Prune(ctx, keepFrom)
+	deleted, err := w.store.Prune(ctx, intake.KeepFrom)
 	if deleted > 0 {
 		fmt.Fprintf(c.stderr, "runs deleted for being older than the retention: %d\n", deleted)
 	}
 	return err
+}
+
+func (w workspace) newIntake(warn func(run string, warnings []string)) (app.Intake, error) {
+	keepFrom, badRetention := w.KeepFrom(time.Now())
+	zone, badZone := w.Zone()
+	return app.Intake{Store: w.store, KeepFrom: keepFrom, Zone: zone, Warn: warn}, cmp.Or(badRetention, badZone)
 }
 
 // printOutcome writes what an import or a sync did, as a line of text or JSON.

@@ -184,11 +184,11 @@ func (s *syncer) complain(subject string, err error) {
 }
 
 func (s *syncer) rehearse(ctx context.Context, w workspace) error {
-	keepFrom, err := w.KeepFrom(time.Now())
+	intake, err := w.newIntake(func(string, []string) {})
 	if err != nil {
 		return err
 	}
-	s.Intake = app.Intake{Store: w.store, KeepFrom: keepFrom, Warn: func(string, []string) {}}
+	s.Intake = intake
 	s.Progress = func(string) func(int, int) { return func(int, int) {} }
 	outcomes, entries, err := s.Rehearse(ctx)
 	failures := errors.Join(s.printOutcomes(outcomes), err, s.Alerts.Faults())
