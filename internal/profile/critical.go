@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"slices"
 
 	"makespan/internal/timeline"
 )
@@ -79,6 +80,23 @@ type blockages struct {
 	forLock   map[timeline.Label]timeline.Spans
 }
 
+// measure returns a function that gives how long a leaf held a thread, and its lock, while that was waited for.
+func (b blockages) measure(run *timeline.Run) func(leaf int32) (thread, lock timeline.Millis) {
+	ruler := func(list timeline.Spans) timeline.Ruler { return timeline.NewRuler(timeline.Union(slices.Clone(list))) }
+	forThread, forLock := ruler(b.forThread), map[timeline.Label]timeline.Ruler{}
+	for lock, list := range b.forLock {
+		forLock[lock] = ruler(list)
+	}
+	return func(leaf int32) (timeline.Millis, timeline.Millis) {
+		task, ran := &run.Tasks[leaf], spanOf(run, leaf)
+		lock := task.Lock
+		if lock == timeline.NoLabel && task.Parent != timeline.None {
+			lock = run.Tasks[task.Parent].Lock
+		}
+		return forThread.Measure(ran), forLock[lock].Measure(ran)
+	}
+}
+
 func (a *analysis) explainPause(s step, locks lockWaits, threads saturation, causes *Causes, blocked *blockages) {
 	if s.Length() <= a.handover() && 2*threads.full.Measure(s.Span) <= s.Length() {
 		causes.Handover += s.Length()
@@ -143,21 +161,14 @@ func (a *analysis) setBearings(longest []Component, work *tally, onPath []bool, 
 	if len(blocked.forThread)+len(blocked.forLock) == 0 {
 		return
 	}
-	forThread, forLock := timeline.NewRuler(timeline.Union(blocked.forThread)), map[timeline.Label]timeline.Ruler{}
-	for lock, set := range blocked.forLock {
-		forLock[lock] = timeline.NewRuler(timeline.Union(set))
-	}
+	heldBy := blocked.measure(a.run)
 	for _, leaf := range a.leaves {
-		task := &a.run.Tasks[leaf]
-		bearing := bearings[task.Component()]
+		bearing := bearings[a.run.Tasks[leaf].Component()]
 		if bearing == nil || onPath[leaf] {
 			continue
 		}
-		lock := task.Lock
-		if lock == timeline.NoLabel && task.Parent != timeline.None {
-			lock = a.run.Tasks[task.Parent].Lock
-		}
-		bearing.HeldThread += forThread.Measure(spanOf(a.run, leaf))
-		bearing.HeldLock += forLock[lock].Measure(spanOf(a.run, leaf))
+		thread, lock := heldBy(leaf)
+		bearing.HeldThread += thread
+		bearing.HeldLock += lock
 	}
 }

@@ -123,19 +123,10 @@ func (c *comparison) ownBlockers(blocked blockages) (blockers []Blocker) {
 
 // heldDuring returns how long each component held a thread or a lock while it was waited for.
 func (s *side) heldDuring(blocked blockages) map[int32]timeline.Millis {
-	forThread, forLock := timeline.NewRuler(timeline.Union(slices.Clone(blocked.forThread))), map[timeline.Label]timeline.Ruler{}
-	for lock, set := range blocked.forLock {
-		forLock[lock] = timeline.NewRuler(timeline.Union(slices.Clone(set)))
-	}
-	held := map[int32]timeline.Millis{}
+	heldBy, held := blocked.measure(s.run), map[int32]timeline.Millis{}
 	for _, leaf := range s.leaves {
-		task, ran := &s.run.Tasks[leaf], spanOf(s.run, leaf)
-		lock := task.Lock
-		if lock == timeline.NoLabel && task.Parent != timeline.None {
-			lock = s.run.Tasks[task.Parent].Lock
-		}
-		if time := forThread.Measure(ran) + forLock[lock].Measure(ran); time > 0 {
-			held[s.components[leaf]] += time
+		if thread, lock := heldBy(leaf); thread+lock > 0 {
+			held[s.components[leaf]] += thread + lock
 		}
 	}
 	return held
