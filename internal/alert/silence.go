@@ -25,13 +25,18 @@ type Silence struct {
 	rule  Pattern
 }
 
+// Scope returns the jobs that it mutes.
+func (x *Silence) Scope() Scope {
+	return Scope{Source: NewPattern(x.Source), Environment: NewPattern(x.Environment), Job: NewPattern(x.Job)}
+}
+
 const silencedReason = "silenced until "
 
 func readSilences(s *history.Session, now timeline.Instant) (silences []Silence) {
 	var x Silence
 	s.Each("SELECT id, source, environment, job, rule, from_ms, until_ms, reason FROM makespan_silence WHERE until_ms > $1 ORDER BY id", []any{int64(now)},
 		[]any{&x.ID, &x.Source, &x.Environment, &x.Job, &x.Rule, &x.From, &x.Until, &x.Reason}, func() {
-			x.scope, x.rule = Scope{Source: NewPattern(x.Source), Environment: NewPattern(x.Environment), Job: NewPattern(x.Job)}, NewPattern(x.Rule)
+			x.scope, x.rule = x.Scope(), NewPattern(x.Rule)
 			silences = append(silences, x)
 		})
 	return silences

@@ -93,8 +93,11 @@ func (s Selection) CheckNames(ctx context.Context, store *history.Store) error {
 			given = append(given, phrase.Flag(flag[0], flag[1]))
 		}
 	}
+	if len(given) == 0 {
+		return nil
+	}
 	found, err := store.Find(ctx, history.Query{Jobs: s.hasJob, Limit: 1})
-	if err != nil || len(found) > 0 || len(given) == 0 {
+	if err != nil || len(found) > 0 {
 		return err
 	}
 	return unanswerable("the store has no run for %s; give whole names, as makespan runs lists them", strings.Join(given, " "))

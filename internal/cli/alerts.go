@@ -165,10 +165,11 @@ func (f *silenceFlags) run(ctx context.Context, c console) error {
 }
 
 func (f *silenceFlags) warnIfUnmatched(ctx context.Context, c console, w workspace) error {
-	pattern := func(text string) alert.Pattern { return alert.NewPattern(cmp.Or(text, "*")) }
-	scope := alert.Scope{Source: pattern(f.Source), Environment: pattern(f.Environment), Job: pattern(f.Job)}
-	found, err := w.store.Find(ctx, history.Query{Jobs: scope.Has, Limit: 1})
-	if err == nil && len(found) == 0 && f.Environment+f.Job != "" {
+	if f.Environment+f.Job == "" {
+		return nil
+	}
+	found, err := w.store.Find(ctx, history.Query{Jobs: new(f.Scope()).Has, Limit: 1})
+	if err == nil && len(found) == 0 {
 		c.warn("this silence matches no job in the store")
 	}
 	return err
