@@ -42,7 +42,6 @@ func main() {
 				printRow(r.name, fmt.Sprintf("%g to %g%%", 10+2.5*float64(i), 12.5+2.5*float64(i)), band)
 			}
 			all.Judged += band.Judged
-			all.Quiet += band.Quiet
 			all.Caught += band.Caught
 			all.FalseAlarms += band.FalseAlarms
 		}

@@ -110,10 +110,10 @@ func drawJob(t *rapid.T, name string) *Job {
 // A model works out every task's state afresh from the outcomes so far.
 type model struct {
 	job *Job
-	// ends has the tasks that have ended, and toDo the labels that each other has yet to finish.
-	ends   map[string]timeline.State
-	toDo   map[string][]string
-	failed map[string][]string
+	// ends has the tasks that have ended, and unfinished the labels that each other has yet to finish.
+	ends       map[string]timeline.State
+	unfinished map[string][]string
+	failed     map[string][]string
 	// lists are the tasks whose items are not known yet, and done the labels that have succeeded.
 	lists map[string]bool
 	done  map[string][]string
@@ -152,7 +152,7 @@ func (m *model) begin() {
 		if redone[d.Name] = !ended || (end.Faulty() && !d.IgnoreFailure); redone[d.Name] || end == timeline.Skipped {
 			delete(m.ends, d.Name)
 		}
-		m.toDo[d.Name], m.failed[d.Name] = without(labelsOf(d), m.done[d.Name]...), nil
+		m.unfinished[d.Name], m.failed[d.Name] = without(labelsOf(d), m.done[d.Name]...), nil
 		m.lists[d.Name] = d.ItemsFrom != "" || (d.Spread > 0 && len(m.done[d.Name]) == 0)
 	}
 }
@@ -182,7 +182,7 @@ func (m *model) advance() map[string]bool {
 		case len(d.After)-unmet < needed:
 			m.ends[d.Name] = timeline.Skipped
 		case met < needed:
-		case len(m.toDo[d.Name]) > 0 || m.lists[d.Name]:
+		case len(m.unfinished[d.Name]) > 0 || m.lists[d.Name]:
 			free[d.Name] = true
 		case len(m.failed[d.Name]) > 0:
 			m.ends[d.Name] = timeline.Failed
@@ -199,11 +199,11 @@ func (m *model) finish(t *task, state timeline.State) {
 	}
 	switch {
 	case t.role != lister:
-		if m.toDo[t.name] = without(m.toDo[t.name], t.label()); !state.Faulty() {
+		if m.unfinished[t.name] = without(m.unfinished[t.name], t.label()); !state.Faulty() {
 			m.done[t.name] = append(m.done[t.name], t.label())
 		}
 	case state.Faulty():
-		m.toDo[t.name], m.lists[t.name] = nil, false
+		m.unfinished[t.name], m.lists[t.name] = nil, false
 	default:
 		m.lists[t.name] = false
 	}
@@ -251,7 +251,7 @@ func (m *model) play(t *rapid.T, d *desk, restart bool) timeline.State {
 		d.do(func(b *books) { r, tasks = *b.run(id), readTasks(b.Session, "WHERE run = $1", id) })
 		for _, a := range begun {
 			serial := !m.job.Tasks[m.job.byName[a.task.name]].Concurrent && a.task.role != share
-			if cancelled || !free[a.task.name] || m.lists[a.task.name] != (a.task.role == lister) || (a.task.role != lister && !slices.Contains(m.toDo[a.task.name], a.task.label())) ||
+			if cancelled || !free[a.task.name] || m.lists[a.task.name] != (a.task.role == lister) || (a.task.role != lister && !slices.Contains(m.unfinished[a.task.name], a.task.label())) ||
 				(serial && slices.ContainsFunc(busy, func(other attempt) bool { return other.task.name == a.task.name })) {
 				t.Fatalf("%s started out of turn: %+v", a.task.label(), m)
 			}

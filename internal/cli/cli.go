@@ -8,10 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"runtime/debug"
 	"strings"
-	"syscall"
 	_ "time/tzdata" // Windows and small containers have no zone database
 
 	"makespan/internal/batch/supervise"
@@ -27,17 +24,6 @@ const (
 	exitUsage    = 2
 	exitExceeded = 3
 )
-
-// version is set by the linker in a release.
-var version string
-
-// Version names this build.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
-		return cmp.Or(version, info.Main.Version, "dev")
-	}
-	return cmp.Or(version, "dev")
-}
 
 // console is a command's standard streams.
 type console struct {
@@ -73,13 +59,6 @@ func action(run func(ctx context.Context, args []string) error) func(*cobra.Comm
 		}
 		return failure{error: err}
 	}
-}
-
-// interruptible lets a command end in good order on the first Ctrl-C or SIGTERM. A second one kills it.
-func interruptible(ctx context.Context) (context.Context, func()) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 // Commands returns the tree of commands, to be described and not run.

@@ -11,15 +11,11 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 
 // excludes makes a command refuse one flag together with any of some others.
 func excludes(command *cobra.Command, flag string, others ...string) {
-	earlier := command.PreRunE
-	command.PreRunE = func(command *cobra.Command, args []string) error {
+	command.PreRunE = func(command *cobra.Command, _ []string) error {
 		for _, other := range others {
 			if command.Flags().Changed(flag) && command.Flags().Changed(other) {
 				return usagef("give --%s or --%s, not both", flag, other)
 			}
-		}
-		if earlier != nil {
-			return earlier(command, args)
 		}
 		return nil
 	}

@@ -12,6 +12,13 @@ import (
 // errInterrupted has the status that a shell gives to a program that Ctrl-C ended.
 var errInterrupted = failure{errors.New("interrupted"), 130}
 
+// interruptible lets a command end in good order on the first Ctrl-C or SIGTERM. A second one kills it.
+func interruptible(ctx context.Context) (context.Context, func()) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
 type work = func(ctx context.Context, args []string) error
 
 // abandonable is for work that can simply be dropped. On Ctrl-C or SIGTERM it gets a moment to remove its temporary

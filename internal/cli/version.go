@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -9,8 +10,16 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// commit is set by the linker in a release.
-var commit string
+// These are set by the linker in a release.
+var version, commit string
+
+// Version names this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return cmp.Or(version, info.Main.Version, "dev")
+	}
+	return cmp.Or(version, "dev")
+}
 
 func versionCommand(c console) *cobra.Command {
 	return &cobra.Command{

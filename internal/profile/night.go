@@ -41,8 +41,6 @@ type Night struct {
 	Warnings  []string  `json:"warnings"`
 
 	Chosen []*timeline.Run `json:"-"`
-	// Caveats holds the one that every run has, if there is one.
-	Caveats []string `json:"-"`
 }
 
 // JobLoad is the thread time that one job took.
@@ -64,9 +62,6 @@ func OfNight(runs []*timeline.Run, selected func(*timeline.Header) bool, since, 
 	chosen := slices.DeleteFunc(slices.Clone(runs), func(run *timeline.Run) bool { return !selected(&run.Header) })
 	window := nightWindow(chosen, since, until)
 	n := &Night{Since: window.From, Until: window.To, Elapsed: window.Length(), Runs: len(chosen), Chosen: chosen, Warnings: []string{}}
-	if caveat := timeline.SharedCaveat(chosen); caveat != "" {
-		n.Caveats = []string{caveat}
-	}
 	warned := map[string]bool{}
 	for _, run := range chosen {
 		n.count(run, warned)

@@ -53,7 +53,9 @@ const onlyQueued = "Nothing waited long once it was queued, but the history does
 func nightVerdict(n *profile.Night) []string {
 	lines := []string{fmt.Sprintf("Over %s, %s kept %s%.1f threads busy on average, and %d at the peak.",
 		phrase.Duration(n.Elapsed), phrase.Count(n.Runs, "run"), atLeast(n), n.Parallelism.Mean, n.Parallelism.Peak)}
-	lines = append(lines, n.Caveats...)
+	if caveat := timeline.SharedCaveat(n.Chosen); caveat != "" {
+		lines = append(lines, caveat)
+	}
 	switch {
 	case n.Timed == 0:
 		return append(lines, "The history does not say when runs were due, so lateness is unknown.")

@@ -15,7 +15,7 @@ const enoughWithin = 0.02
 // Where dependencies are inferred it lies from fewest to most.
 func (m *Model) Enough(s Scenario) (fewest, most int) {
 	s.BestOrder = false
-	variants := slices.DeleteFunc(slices.Clone(m.variants(s)), func(v variant) bool { return !v.central || v.seed != 0 })
+	variants := slices.DeleteFunc(m.variants(s), func(v variant) bool { return !v.central || v.seed != 0 })
 	counts := make([]int, len(variants))
 	var searches sync.WaitGroup
 	for i, v := range variants {
